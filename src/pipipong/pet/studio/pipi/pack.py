@@ -1,0 +1,86 @@
+"""Assemble the animations into a pet pack: manifest, sprite sheet, fallback portrait and icon."""
+
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+from PIL import Image
+
+from . import loops, reactions
+from .pose import CELL_HEIGHT, CELL_WIDTH, EYE_DROP, HEAD_Y, Frame, Pose
+from .render import render, render_icon
+
+COLUMNS = 12
+SHEET_NAME = "spritesheet.webp"
+
+ANIMATIONS: dict[str, list[Frame]] = {
+    "idle": loops.idle(),
+    "thinking": loops.thinking(),
+    "running": loops.working(),
+    "waiting": loops.waiting(),
+    "listening": loops.listening(),
+    "sleeping": loops.sleeping(),
+    "resting": loops.resting(),
+    "running-right": loops.running_right(),
+    "running-left": loops.running_left(),
+    "review": reactions.review(),
+    "done": reactions.done(),
+    "failed": reactions.failed(),
+    "waving": reactions.waving(),
+    "jumping": reactions.jumping(),
+    "waking": reactions.waking(),
+    "petted": reactions.petted(),
+    "dropped": reactions.dropped(),
+    "look": loops.look(),
+}
+# Equal poses share a cell, because every cell costs decoding time when the pet starts.
+POSES = list(dict.fromkeys(frame.pose for frames in ANIMATIONS.values() for frame in frames))
+ROWS = math.ceil(len(POSES) / COLUMNS)
+
+Cells = Mapping[Pose, Image.Image]
+
+
+def draw_cells() -> Cells:
+    return {pose: render(pose) for pose in POSES}
+
+
+def key_pose(name: str) -> Pose:
+    """The one pose shown for an animation when motion is reduced."""
+    frames = ANIMATIONS[name]
+    return frames[0 if name == "idle" else len(frames) // 2].pose
+
+
+def manifest() -> dict[str, object]:
+    return {
+        "id": "pipi",
+        "displayName": "Pipi",
+        "description": "A small creature with table-tennis paddles for ears. Its ball takes the colour of your work.",
+        "license": "MIT",
+        "spritesheetPath": SHEET_NAME,
+        "frame": {"width": CELL_WIDTH, "height": CELL_HEIGHT, "columns": COLUMNS, "rows": ROWS},
+        "gazeAnchor": {"x": 0.5, "y": round((HEAD_Y + EYE_DROP) / CELL_HEIGHT, 3)},
+        "animations": {
+            name: {
+                "frames": [POSES.index(frame.pose) for frame in frames],
+                "durationsMs": [frame.duration_ms for frame in frames],
+            }
+            for name, frames in ANIMATIONS.items()
+        },
+        "events": {
+            "session.rest_suggested": {"animation": "resting", "tone": "care"},
+            "session.long": {"animation": "resting", "tone": "warning"},
+        },
+    }
+
+
+def write_pack(folder: Path, cells: Cells) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    sheet = Image.new("RGBA", (COLUMNS * CELL_WIDTH, ROWS * CELL_HEIGHT))
+    for index, pose in enumerate(POSES):
+        row, column = divmod(index, COLUMNS)
+        sheet.paste(cells[pose], (column * CELL_WIDTH, row * CELL_HEIGHT))
+    sheet.save(folder / SHEET_NAME, lossless=True, quality=70, method=4)
+    cells[key_pose("idle")].save(folder / "fallback.png", optimize=True)
+    render_icon().save(folder / "icon.png", optimize=True)
+    (folder / "pet.json").write_text(json.dumps(manifest(), indent=2) + "\n", encoding="utf-8", newline="\n")
