@@ -2,7 +2,7 @@
 
 from . import palette
 from .brush import Brush, oval, path
-from .palette import INK, WHITE
+from .palette import INK, PUPIL, WHITE
 from .pose import EYE_DROP, Eye, Mouth, Point, Pose
 
 EYE_SPREAD = 29
@@ -13,11 +13,11 @@ CLOSED_EYES: dict[Eye, str] = {
     "happy": "M -11 5 C -8 -8 8 -8 11 5",
     "squeezed": "M 10 -7 L -9 2 L 11 8",
 }
-LID_HEIGHTS: dict[Eye, tuple[float, float]] = {"half": (-1, 0), "sad": (-13, -5), "keen": (-7, -11)}
+LID_HEIGHTS: dict[Eye, tuple[float, float]] = {"half": (-1, 0), "sad": (-13, -5)}
 BROWS: dict[Eye, str] = {
     "wide": "M -5 -23 Q 1 -27 7 -23",
     "sad": "M -8 -22 Q -1 -17 8 -17",
-    "keen": "M -8 -16 L 5 -19.5",
+    "keen": "M -7 -19 Q -2 -21.5 4 -20.5",
 }
 
 LINE_MOUTHS: dict[Mouth, str] = {
@@ -35,13 +35,13 @@ OPEN_MOUTHS = {
 
 
 def _draw_eyeball(brush: Brush, gaze: Point) -> None:
-    ball = oval(0, 0, 11.5, 14)
+    ball = oval(0, 0, 12, 14.5)
     gaze_x, gaze_y = gaze
-    brush.fill(ball, palette.PUPIL)
-    with brush.inside(oval(0, 0, 9.5, 12)):
+    brush.fill(ball, PUPIL)
+    with brush.inside(oval(0, 0, 10, 12.5)):
         brush.fill(oval(gaze_x, 8, 11, 10), palette.IRIS)
         brush.fill(oval(gaze_x, 12.5, 7, 5), palette.IRIS_GLINT)
-        brush.fill(oval(gaze_x * 2, -1.5 + gaze_y * 2, 6.4, 7.6), palette.PUPIL)
+        brush.fill(oval(gaze_x * 2, -1.5 + gaze_y * 2, 6.4, 7.6), PUPIL)
     brush.fill(oval(-3.6 + gaze_x * 2, -5.6 + gaze_y * 1.5, 4.4, 4.7), WHITE)
     brush.fill(oval(5 + gaze_x, 3.5, 2), WHITE)
 
@@ -62,7 +62,7 @@ def _draw_eye(brush: Brush, eye: Eye, side: int, gaze: Point) -> None:
         return
     size = 1.13 if eye == "wide" else 1
     with brush.at(0, 0, scale=(size, size)):
-        brush.line(path(f"M {side * 6} -10 Q {side * 10} -7 {side * 13.5} -8.5"), 2.8)
+        brush.fill(path(f"M {side * 6} -12 Q {side * 10} -7 {side * 14.5} -6 Q {side * 13} -3 {side * 10} -2 Z"), PUPIL)
         _draw_eyeball(brush, gaze)
 
 

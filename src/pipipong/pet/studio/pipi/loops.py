@@ -3,10 +3,9 @@
 import math
 from dataclasses import replace
 
-from .palette import AMBER, BLUE, DUSK, GREEN, PAPER, TEAL, VIOLET
+from .palette import AMBER, BLUE, DUSK, PAPER, TEA, TEAL, VIOLET
 from .pose import Ball, Frame, Pose, Prop, both
-
-PORTRAIT = Pose()
+from .stock_poses import PORTRAIT
 
 
 def _cycle(count: int) -> list[float]:
@@ -37,19 +36,20 @@ def thinking() -> list[Frame]:
     for step, phase in enumerate(_cycle(10)):
         # The ball crosses at a steady speed and turns sharply on an ear, as a real one does.
         across = 1 - abs(step - 5) * 0.4
-        swing = math.sin(phase - 0.5)
+        swing = math.sin(phase - 1)
         pose = Pose(
-            tilt=-4 + 2 * across,
+            shift=(12, 0),
+            tilt=-2 + 2 * across,
             turn=(0.45 * across, -0.6),
             gaze=(across, -1),
             mouth="hmm",
-            ears=(36 - 8 * swing, 36 + 8 * swing),
+            ears=(34 + 6 * swing, 34 - 6 * swing),
             ear_bend=(-6 * math.sin(phase), 6 * math.sin(phase)),
-            left_paw=(108, 186),
+            left_paw=(106, 187),
             right_paw=(132, 217),
             tail=5 * math.sin(phase),
-            ball=Ball(114 + 42 * across, 20 + 24 * across**2, VIOLET, 1.15 if step % 5 == 0 else 1),
-            marks=(Prop("question", 26, 128 + 2 * math.cos(phase), 1.3, -12, VIOLET),),
+            ball=Ball(128 + 26 * across, 22 + 26 * across**2, VIOLET, 1.12 if step % 5 == 0 else 1),
+            marks=(Prop("thought", 33, 112 + 2 * math.cos(phase), 0.95),),
         )
         frames.append(Frame(pose, 150))
     return frames
@@ -61,19 +61,21 @@ def working() -> list[Frame]:
         tap = 1 if step % 2 else -1
         pose = Pose(
             stance="sit",
-            shift=(10, 0),
-            head=(-3, 2 + tap * 0.7),
+            shift=(17, 0),
+            head=(0, 2 + tap * 0.7),
             tilt=-4,
             turn=(-0.6, 0.4),
             gaze=(-0.7, 0.7),
             eyes=both("keen"),
             mouth="tongue",
             ears=(24 + tap * 1.5, 28 - tap * 1.5),
-            left_paw=(103, 218 + 6 * tap),
-            right_paw=(124, 221 - 6 * tap),
-            tail=5 * math.sin(phase),
-            ball=Ball(120, 50 + 6 * math.cos(phase), BLUE),
-            marks=(Prop("laptop", 64, 220), Prop("code", 29, 170 - 3 * math.sin(phase), 1.05, -8, BLUE)),
+            left_paw=(78, 216 + 5 * tap),
+            right_paw=(112, 221 - 5 * tap),
+            left_foot=(4, 0),
+            tail=-4 + 4 * math.sin(phase),
+            ball=Ball(130, 50 + 6 * math.cos(phase), BLUE),
+            held=(Prop("laptop", 31, 225, 1.08),),
+            marks=(Prop("code", 34, 140 - 3 * math.sin(phase), 1.15, -8, BLUE),),
         )
         frames.append(Frame(pose, 150))
     return frames
@@ -86,19 +88,19 @@ def waiting() -> list[Frame]:
         hop = (1 - math.cos(phase)) / 2
         lag = math.sin(phase)
         pose = Pose(
-            shift=(-16, -9 * hop),
+            shift=(17, -8 * hop),
             stretch=0.96 + 0.06 * hop,
-            tilt=-4,
+            tilt=3,
             eyes=both("wide"),
             mouth="cheer" if hop > 0.4 else "open",
-            ears=(19 + 4 * lag, 17 + 4 * lag),
+            ears=(23 + 4 * lag, 18 + 4 * lag),
             ear_bend=(5 * lag, 5 * lag),
-            left_paw=(68 - 2 * hop, 200 - 20 * hop),
-            right_paw=(183, 197 - 6 * hop),
+            left_paw=(55, 202 - 5 * hop),
+            right_paw=(176, 190 - 14 * hop),
             left_foot=(-2 * hop, -3 * hop),
-            tail=16 + 5 * lag,
-            held=(Prop("sign", 183, 197 - 6 * hop, 1.08, 10 + 4 * lag),),
-            ball=Ball(96, 40 - 19 * hop + 4 * lag, AMBER),
+            tail=-1 + 3 * lag,
+            held=(Prop("sign", 55, 202 - 5 * hop, 1.04, -22 + 3 * lag),),
+            ball=Ball(143, 42 - 19 * hop + 4 * lag, AMBER),
         )
         frames.append(Frame(pose, 145))
     return frames
@@ -119,10 +121,10 @@ def listening() -> list[Frame]:
             ears=(10, 40 + 3 * nod),
             ear_bend=(4, 8),
             left_paw=(104, 213),
-            right_paw=(172, 166),
-            tail=10 + 4 * nod,
+            right_paw=(176, 172),
+            tail=8 + 4 * nod,
             ball=Ball(106, 43 + 2 * nod, TEAL),
-            marks=tuple(Prop("sound", 196 + 14 * n, 124, 0.8 + 0.35 * n, 180, TEAL) for n in range(waves)),
+            marks=tuple(Prop("sound", 190 + 15 * n, 122, 0.8 + 0.35 * n, 180, TEAL) for n in range(waves)),
         )
         frames.append(Frame(pose, 220))
     return frames
@@ -130,9 +132,9 @@ def listening() -> list[Frame]:
 
 def sleeping() -> list[Frame]:
     snores = (
-        Prop("snore", 150, 100, 0.8, -8, DUSK),
-        Prop("snore", 175, 76, 1.1, 4, DUSK),
-        Prop("snore", 206, 46, 1.5, 12, DUSK),
+        Prop("snore", 120, 92, 0.8, -8, DUSK),
+        Prop("snore", 146, 66, 1.1, 4, DUSK),
+        Prop("snore", 182, 42, 1.5, 12, DUSK),
     )
     frames = []
     for breath, count in ((0, 1), (0.6, 2), (1, 3), (0.4, 0)):
@@ -144,13 +146,12 @@ def sleeping() -> list[Frame]:
             turn=(-0.1, 0.3),
             eyes=both("shut"),
             mouth="oh" if breath > 0.5 else "smile",
-            ears=(29 - 2 * breath, 62 - 3 * breath),
-            ear_bend=(16, 22),
+            ears=(22 - 2 * breath, 46 - 3 * breath),
+            ear_bend=(16, 18),
             left_paw=(70, 229),
             right_paw=(136, 229),
             tail=3 * breath,
             ball=Ball(216, 231, DUSK),
-            behind=(Prop("pillow", 90, 226),),
             marks=snores[:count],
         )
         frames.append(Frame(pose, 1100))
@@ -163,27 +164,27 @@ def resting() -> list[Frame]:
     def tea(x: float, y: float, sway: int) -> Pose:
         return Pose(
             stance="sit",
-            tilt=-5,
+            tilt=4,
             eyes=both("happy"),
             blush=1.15,
-            ears=(34, 42),
+            ears=(38, 32),
             ear_bend=(10, 14 + 2 * sway),
-            left_paw=(x - 22, y + 4) if x < 140 else (108, 220),
-            right_paw=(x + 21, y + 6) if x < 140 else (x - 19, y + 8),
+            left_paw=(x - 21, y + 6) if x > 100 else (x + 19, y + 8),
+            right_paw=(x + 21, y + 6) if x > 100 else (132, 221),
             left_foot=(2 * sway, 0),
             right_foot=(2 * sway, 0),
-            tail=16 + 3 * sway,
+            tail=3 * sway,
             held=(Prop("cup", x, y, 1.1),),
-            ball=Ball(116, 55 + 1.5 * sway, GREEN),
+            ball=Ball(125, 50 + 1.5 * sway, TEA),
         )
 
     def offer(sway: int) -> Pose:
-        steam = (Prop("steam", 197, 160 - 3 * sway, 0.9, 0, PAPER), Prop("steam", 211, 155 + 3 * sway, 0.9, 0, PAPER))
-        return replace(tea(194, 201, sway), shift=(-4, 0), mouth="open", marks=steam)
+        steam = (Prop("steam", 24, 162 - 3 * sway, 0.9, 0, PAPER), Prop("steam", 38, 157 + 3 * sway, 0.9, 0, PAPER))
+        return replace(tea(44, 203, sway), mouth="open", marks=steam)
 
     hold = tea(120, 212, 0)
     sip = replace(tea(120, 195, 1), eyes=both("shut"), tilt=0, turn=(0, 0.2))
-    reach = tea(160, 208, 0)
+    reach = tea(76, 212, 0)
     return [
         Frame(hold, 500),
         Frame(reach, 150),
@@ -198,27 +199,34 @@ def resting() -> list[Frame]:
 
 def running_right() -> list[Frame]:
     frames = []
-    for step, phase in enumerate(_cycle(6)):
-        stride, lift = math.cos(phase), math.sin(phase)
+    for step, phase in enumerate(_cycle(8)):
+        stride, lift = -math.cos(phase), -math.sin(phase)
+        bounce = math.sin(2 * phase)
         pose = Pose(
             # The tail trails on the right of an unmirrored figure, so this is a run to the left, mirrored.
             mirrored=True,
-            shift=(10, -2 - 5 * abs(stride)),
-            lean=-8,
-            turn=(-0.95, 0),
+            stance="run",
+            shift=(8, -2 - 6 * abs(stride)),
+            lean=-11,
+            tilt=6,
+            turn=(-1, 0),
             gaze=(-1, 0),
             mouth="open",
-            ears=(-6 - 4 * lift, 48 + 5 * lift),
-            ear_bend=(-10 + 6 * stride, 12 - 6 * stride),
-            left_paw=(80 + 6 * stride, 203 + 10 * stride),
-            right_paw=(146 + 19 * stride, 214 - 8 * stride),
-            left_foot=(4 - 18 * -stride, -8 * max(0, lift) - 4 * abs(stride)),
-            right_foot=(-4 - 18 * stride, -8 * max(0, -lift) - 4 * abs(stride)),
-            tail=14 + 8 * lift,
-            ball=Ball(158, 32 + 5 * lift, stretch=0.92),
-            behind=(Prop("puff", 186 + 14 * (step % 3), 239 - 3 * (step % 3), 1 - 0.2 * (step % 3)),),
+            ears=(12 - 3 * bounce, 48 + 4 * bounce),
+            ear_bend=(-12 - 5 * bounce, 14 + 7 * bounce),
+            left_paw=(78, 204 + 8 * stride),
+            right_paw=(143 - 17 * stride, 215 - 7 * abs(stride)),
+            left_foot=(-30 * stride, -8 * max(0, -lift) - 5 * abs(stride)),
+            right_foot=(4 + 30 * stride, -8 * max(0, lift) - 5 * abs(stride)),
+            tail=10 + 6 * bounce,
+            ball=Ball(126, 28 + 5 * bounce, stretch=0.94),
+            behind=(
+                Prop("puff", 182 + 13 * (step % 4), 241 - 2 * (step % 4), 1 - 0.15 * (step % 4)),
+                Prop("streak", 200 + 4 * (step % 4), 118, 0.9),
+                Prop("streak", 214 - 4 * (step % 2), 134, 0.7),
+            ),
         )
-        frames.append(Frame(pose, 85))
+        frames.append(Frame(pose, 70))
     return frames
 
 

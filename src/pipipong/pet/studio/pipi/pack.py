@@ -7,12 +7,13 @@ from pathlib import Path
 
 from PIL import Image
 
-from . import loops, reactions
+from . import loops, outcomes, reactions
 from .pose import CELL_HEIGHT, CELL_WIDTH, EYE_DROP, HEAD_Y, Frame, Pose
 from .render import render, render_icon
 
 COLUMNS = 12
 SHEET_NAME = "spritesheet.webp"
+LEVELS = [round(value / 5) * 5 for value in range(256)]
 
 ANIMATIONS: dict[str, list[Frame]] = {
     "idle": loops.idle(),
@@ -24,9 +25,9 @@ ANIMATIONS: dict[str, list[Frame]] = {
     "resting": loops.resting(),
     "running-right": loops.running_right(),
     "running-left": loops.running_left(),
-    "review": reactions.review(),
-    "done": reactions.done(),
-    "failed": reactions.failed(),
+    "review": outcomes.review(),
+    "done": outcomes.done(),
+    "failed": outcomes.failed(),
     "waving": reactions.waving(),
     "jumping": reactions.jumping(),
     "waking": reactions.waking(),
@@ -46,7 +47,7 @@ def draw_cells() -> Cells:
 
 
 def key_pose(name: str) -> Pose:
-    """The one pose shown for an animation when motion is reduced."""
+    """The pose that stands for an animation when motion is reduced."""
     frames = ANIMATIONS[name]
     return frames[0 if name == "idle" else len(frames) // 2].pose
 
@@ -80,7 +81,8 @@ def write_pack(folder: Path, cells: Cells) -> None:
     for index, pose in enumerate(POSES):
         row, column = divmod(index, COLUMNS)
         sheet.paste(cells[pose], (column * CELL_WIDTH, row * CELL_HEIGHT))
-    sheet.save(folder / SHEET_NAME, lossless=True, quality=70, method=4)
+    # Lossy WebP would bleed colour across the ink. Coarser levels do not show and save a third of the size.
+    sheet.point(LEVELS * 4).save(folder / SHEET_NAME, lossless=True, quality=70, method=4)
     cells[key_pose("idle")].save(folder / "fallback.png", optimize=True)
     render_icon().save(folder / "icon.png", optimize=True)
     (folder / "pet.json").write_text(json.dumps(manifest(), indent=2) + "\n", encoding="utf-8", newline="\n")

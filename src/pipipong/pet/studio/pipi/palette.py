@@ -18,6 +18,7 @@ IRIS_GLINT = "#7fe6d6"
 BLUSH = "#ffb0a6"
 BLUSH_LINE = "#f7837f"
 MOUTH = "#8e2f48"
+SCREEN = "#33406e"
 TONGUE = "#ff8f98"
 
 CREAM = Tone("#fff8ec", "#f6dcc6")
@@ -37,4 +38,5 @@ GREEN = Tone("#6ee07f", "#33b465")
 RED = Tone("#ff5a5a", "#d22f48")
 PINK = Tone("#ff94b8", "#f2629a")
 DUSK = Tone("#c5cbf5", "#98a0dd")
+TEA = Tone("#c3dc7c", "#9bbd55")
 WATER = Tone("#b5e6ff", "#74c2f7")

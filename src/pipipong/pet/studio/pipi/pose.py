@@ -18,10 +18,10 @@ EYE_DROP = 9
 Point = tuple[float, float]
 Eye = Literal["open", "wide", "half", "sad", "keen", "shut", "happy", "squeezed"]
 Mouth = Literal["smile", "open", "cheer", "oh", "yawn", "hmm", "wobble", "tongue"]
-Stance = Literal["stand", "sit", "lie"]
+Stance = Literal["stand", "sit", "lie", "run"]
 PropKind = Literal[
     "laptop", "sign", "cup", "clipboard", "pillow", "steam", "sparkle", "heart", "snore",
-    "drop", "sound", "burst", "puff", "confetti", "question", "code", "cloud",
+    "drop", "sound", "burst", "puff", "confetti", "thought", "code", "cloud", "streak",
 ]  # fmt: skip
 
 
@@ -66,8 +66,8 @@ class Pose:
     mouth: Mouth = "smile"
     blush: float = 1
 
-    left_paw: Point = (83, 215)
-    right_paw: Point = (157, 215)
+    left_paw: Point = (85, 214)
+    right_paw: Point = (155, 214)
     left_foot: Point = (0, 0)  # Offset from where the stance puts it.
     right_foot: Point = (0, 0)
     tail: float = 0

@@ -1,7 +1,6 @@
 """Turn a pose into pixels. Painting paths on a QImage needs neither a display nor a QGuiApplication."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from PIL import Image
 from PySide6.QtGui import QImage, QPainter
@@ -9,8 +8,7 @@ from PySide6.QtGui import QImage, QPainter
 from .body import SIT_DROP, draw_arms, draw_body
 from .brush import Brush
 from .head import draw_head
-from .palette import AMBER
-from .pose import CELL_HEIGHT, CELL_WIDTH, CENTRE, GROUND, HEAD_Y, Ball, Pose
+from .pose import CELL_HEIGHT, CELL_WIDTH, CENTRE, GROUND, HEAD_Y, Ball, Pose, both
 from .props import draw_ball, draw_props
 
 # Qt does not smooth the edge of a clip path, so everything is drawn larger and averaged down.
@@ -56,12 +54,12 @@ def render(pose: Pose, zoom: int = 1) -> Image.Image:
 
 
 def render_icon() -> Image.Image:
-    """The head alone, with the ears spread so that it fills a square."""
+    """The head alone, drawn to fill a square."""
     span = 182
 
     def draw(brush: Brush) -> None:
         with brush.at(span / 2, 123):
-            draw_head(brush, replace(Pose(), ears=(24, 24), eyes=("wide", "wide"), mouth="open"))
-            draw_ball(brush, Ball(0, -92, AMBER))
+            draw_head(brush, Pose(ears=(27, 27), eyes=both("wide"), mouth="open"))
+            draw_ball(brush, Ball(0, -92))
 
     return _paint(ICON_SIZE, ICON_SIZE, ICON_SIZE / span, draw)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from .loops import PORTRAIT
 from .pack import ANIMATIONS, Cells, key_pose
 from .pose import CELL_HEIGHT, CELL_WIDTH, Frame, Pose
+from .stock_poses import PORTRAIT
 
 MARGIN = 12
 PARADE_BACKGROUND = "#c9d6ee"
@@ -58,7 +58,7 @@ def _write_gif(file: Path, pictures: list[Image.Image]) -> None:
     strip = Image.new("RGB", (width, height * len(pictures)))
     for index, picture in enumerate(pictures):
         strip.paste(picture, (0, index * height))
-    strip = strip.quantize(127, Image.Quantize.FASTOCTREE)
+    strip = strip.quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (strip.crop((0, top, width, top + height)) for top in range(0, strip.height, height))
     first.save(file, save_all=True, append_images=rest, duration=PARADE_TICK_MS, loop=0, optimize=True)
 
