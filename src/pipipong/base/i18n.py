@@ -1,0 +1,49 @@
+"""English and Simplified Chinese. The English sentence is the key of its translation in `zh_CN.json`."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+CHINESE_CATALOG = Path(__file__).with_name("zh_CN.json")
+
+
+def language_of(environment: Mapping[str, str]) -> str | None:
+    """`zh` or `en` by gettext's order of variables, or None when they say nothing."""
+    locale = next((environment[name] for name in ("LC_ALL", "LC_MESSAGES", "LANG") if environment.get(name)), "")
+    # As in gettext, the plain C locale switches LANGUAGE off.
+    preferred = [] if locale in ("C", "POSIX") else environment.get("LANGUAGE", "").split(":")
+    for name in (environment.get("PIPIPONG_LANG", ""), *preferred, locale):
+        if (code := name[:2].lower()) in ("zh", "en"):
+            return code
+    return "en" if locale else None
+
+
+@cache
+def language() -> str:
+    if chosen := language_of(os.environ):
+        return chosen
+    if sys.platform == "win32":
+        import ctypes
+
+        primary_language_mask, chinese = 0x3FF, 0x04
+        if ctypes.windll.kernel32.GetUserDefaultUILanguage() & primary_language_mask == chinese:
+            return "zh"
+    return "en"
+
+
+@cache
+def _catalog(code: str) -> dict[str, str]:
+    return json.loads(CHINESE_CATALOG.read_bytes()) if code == "zh" else {}
+
+
+def tr(sentence: str, /, **values: object) -> str:
+    """The sentence in the user's language. Values are inserted once, so braces in them stay text."""
+    return _catalog(language()).get(sentence, sentence).format(**values)
+
+
+def translatable(sentence: str) -> str:
+    """Marks a sentence in a table, which goes through `tr` when it is used."""
+    return sentence

@@ -1,0 +1,79 @@
+"""Reads JSON as editors really save it, and says where it is broken."""
+
+import codecs
+import json
+import math
+from typing import Any, TypeGuard
+
+from pipipong.base.i18n import tr
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark it begins with.
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+JsonObject = dict[str, Any]
+
+
+class JsonError(ValueError):
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(f"{cause} {remedy}")
+        self.cause = cause
+        self.remedy = remedy
+
+
+def parse_object(data: bytes) -> JsonObject:
+    text = _decode(data)
+    one_object = tr("The file must hold one JSON object, in curly brackets.")
+    if not text.strip():
+        raise JsonError(tr("The file is empty."), one_object)
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        cause = tr(
+            "JSON error on line {line}, column {column}: {detail}.",
+            line=error.lineno,
+            column=error.colno,
+            detail=error.msg.removesuffix(" at").removesuffix(" starting"),
+        )
+        raise JsonError(cause, _remedy(text, error.pos)) from None
+    except (RecursionError, ValueError):
+        raise JsonError(tr("The JSON is nested too deeply, or holds an enormous number."), one_object) from None
+    if not isinstance(document, dict):
+        raise JsonError(tr("The file holds a list or a single value."), one_object)
+    return document
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    """True for a finite JSON number. Python would count `true` as one."""
+    return (type(value) is int and abs(value) < 2**53) or (type(value) is float and math.isfinite(value))
+
+
+def _decode(data: bytes) -> str:
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+    else:
+        if "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+        line = text.count("\n", 0, text.index("\0")) + 1
+    raise JsonError(tr("Line {line} is not UTF-8 text.", line=line), tr("Save the file again as UTF-8."))
+
+
+def _remedy(text: str, position: int) -> str:
+    before, after = text[:position].rstrip(), text[position:].lstrip()
+    # Python 3.13 points at a trailing comma, earlier versions at the bracket after it.
+    rest = after[1:].lstrip() if after.startswith(",") else after if before.endswith(",") else ""
+    if rest.startswith(("}", "]")):
+        return tr("Remove the comma after the last item.")
+    if after.startswith(("//", "/*", "#")):
+        return tr("Remove the comment: JSON has none.")
+    if after.startswith(("'", "“", "”", "‘", "，", "：")):
+        return tr("Use straight double quotes, and ASCII commas and colons.")
+    if after.startswith("\\") or before.endswith("\\"):
+        return tr("Write / in paths, or double each backslash.")
+    return tr("Correct that line; a quote, comma or bracket may be missing just before it.")
