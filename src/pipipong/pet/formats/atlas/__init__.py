@@ -1,0 +1,1 @@
+"""Sprite-sheet packs: Codex, OpenPets, Petdex, PetHatch and their dialects."""

@@ -1,0 +1,125 @@
+"""Clips and actions (PPAS §6 to §8). This is all that the renderer learns about a pet."""
+
+from enum import IntEnum, StrEnum
+
+from msgspec import Struct
+
+from pipipong.base.errors import UserError
+from pipipong.base.i18n import tr
+from pipipong.base.text import closest, plain
+
+MIN_FRAME_MS = 16
+MAX_ACTION_MS = 60_000
+GAZE_DIRECTIONS = 16
+
+
+class Core(StrEnum):
+    """The actions that the host asks for by name. The last two are ours; the others are PPAS §7."""
+
+    IDLE = "core.idle"
+    LISTENING = "core.listening"
+    THINKING = "core.thinking"
+    WORKING = "core.working"
+    SUCCESS = "core.success"
+    ERROR = "core.error"
+    CLICKED = "core.clicked"
+    DRAGGING = "core.dragging"
+    WAKE = "core.wake"
+    SLEEP = "core.sleep"
+    HOVER = "core.hover"
+    DROPPED = "core.dropped"
+    CONFUSED = "core.confused"
+    JUMP = "core.jump"
+    DOUBLE_CLICKED = "core.doubleClicked"
+    LONG_PRESSED = "core.longPressed"
+
+
+# What stands in for an action that a pet lacks. Every chain ends in idle.
+STAND_INS: dict[str, str] = {
+    Core.CONFUSED: Core.LISTENING,
+    Core.THINKING: Core.WORKING,
+    Core.DOUBLE_CLICKED: Core.JUMP,
+    Core.LONG_PRESSED: Core.CLICKED,
+    Core.JUMP: Core.CLICKED,
+}
+
+
+class Priority(IntEnum):
+    """The bands of PPAS §15.1. Needs-you lies above task feedback, so that no announcement hides it."""
+
+    IDLE = 10
+    AMBIENT = 30
+    CUSTOM = 60
+    TASK = 70
+    NEEDS_YOU = 75
+    VOICE = 80
+    USER = 90
+
+
+class Point(Struct, frozen=True):
+    """A place on a canvas, from 0 to 1 on each axis, with y pointing down."""
+
+    x: float
+    y: float
+
+
+DEFAULT_ANCHOR = Point(0.5, 0.95)
+
+
+class Frame(Struct, frozen=True, array_like=True, gc=False):
+    picture: int
+    """The number under which the renderer holds the picture: for an atlas, the cell."""
+    duration_ms: int
+
+
+class Clip(Struct, frozen=True):
+    frames: tuple[Frame, ...]
+    width: int
+    height: int
+    anchor: Point = DEFAULT_ANCHOR
+    then: str | None = None
+    """The clip that follows while a state lasts. None repeats this one."""
+
+    @property
+    def duration_ms(self) -> int:
+        return sum(frame.duration_ms for frame in self.frames)
+
+
+class Action(Struct, frozen=True):
+    clip: str
+    clip_facing_left: str | None = None
+    slowdown: float = 1.0
+
+
+class Gaze(Struct, frozen=True):
+    clip: str
+    """Sixteen stills, clockwise from straight up."""
+    eyes: Point
+
+
+class Pet(Struct, frozen=True):
+    clips: dict[str, Clip]
+    actions: dict[str, Action]
+    """Always holds `core.idle`."""
+    gaze: Gaze | None = None
+    pixel_art: bool = False
+    natural_width: int | None = None
+    """The width in pixels that its author wants at the default size."""
+
+    def resolve(self, action_id: str) -> str:
+        """The action itself, or the nearest one that this pet has."""
+        while action_id not in self.actions:
+            action_id = STAND_INS.get(action_id, Core.IDLE)
+        return str(action_id)
+
+    def require_action(self, name: str) -> None:
+        """For a name that the user typed. Any core action will do, because each has a stand-in."""
+        if name not in self.actions and name not in tuple(Core):
+            known = sorted(self.actions)
+            meant = closest(name, known)
+            hint = tr("Did you mean “{name}”?", name=meant) if meant else tr("It has: {names}.", names=", ".join(known))
+            raise UserError(tr("This pet has no action called “{name}”. {hint}", name=plain(name, 80), hint=hint))
+
+    @property
+    def portrait(self) -> Clip:
+        return self.clips[self.actions[Core.IDLE].clip]

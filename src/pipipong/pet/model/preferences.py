@@ -1,0 +1,28 @@
+"""The user's choices, with their defaults and ranges."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+BUILTIN_ID = "pipi"
+SIZES = {"small": 80, "medium": 112, "large": 160, "huge": 224}
+DEFAULT_SIZE, MIN_SIZE, MAX_SIZE = SIZES["medium"], 32, 512
+
+Size = Annotated[int, Meta(ge=MIN_SIZE, le=MAX_SIZE)]
+_Fraction = Annotated[float, Meta(ge=-1, le=2)]
+
+
+class Spot(Struct, frozen=True):
+    """Where the pet's anchor is: a screen's name, and fractions of that screen's size."""
+
+    screen: str
+    x: _Fraction
+    y: _Fraction
+
+
+class Preferences(Struct, frozen=True):
+    pet: str = BUILTIN_ID
+    size: Size = DEFAULT_SIZE
+    do_not_disturb: bool = False
+    reduced_motion: bool = False
+    spot: Spot | None = None
