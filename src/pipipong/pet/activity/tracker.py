@@ -1,0 +1,264 @@
+"""Takes events, input times and dismissals, and keeps the board true."""
+
+from pipipong.base.errors import UserError
+from pipipong.base.i18n import tr
+from pipipong.base.text import closest, plain
+from pipipong.pet.activity import events, view
+from pipipong.pet.activity.board import NEVER, Board, Entry
+from pipipong.pet.activity.events import HOUR, MEANINGS, MINUTE, Event, Family, Meaning, Rank, State
+from pipipong.pet.activity.local import LocalActivity
+from pipipong.pet.activity.state_file import SOURCE as STATE_FILE
+from pipipong.pet.activity.view import Pose, Speech, View
+from pipipong.pet.model.behavior import Behavior, Reaction, Rule
+
+SLEEP_AFTER_SECONDS = 15 * MINUTE
+MAX_TEXT, MAX_BADGE, MAX_NAME = 500, 12, 128
+
+
+def reading_seconds(text: str) -> float:
+    return min(15.0, 5 + len(text) / 15)
+
+
+class Tracker:
+    """Call `update` after any other method, and again at `next_change`."""
+
+    def __init__(self, behavior: Behavior, now: float, *, demo: bool = False, has_state_file: bool = False) -> None:
+        self.board = Board()
+        self.local = LocalActivity(behavior, now, demo=demo)
+        self.do_not_disturb = False
+        self._reactions = behavior.events
+        self._has_state_file = has_state_file
+        self._from_file: Event | None = None
+        self._quota_left: tuple[float, float] | None = None
+        """The fraction, and until when it is true."""
+        self._rule: Rule | None = None
+        self._node: Rule | None = None
+        self._last_sign_of_life = now
+        self._aside: tuple[Speech, float] = (Speech(), 0.0)
+        self._announcement: Pose | None = None
+
+    def change_behavior(self, behavior: Behavior) -> None:
+        """Another pet takes over. Sessions and the minutes worked carry on."""
+        self._reactions = behavior.events
+        self.local.change_behavior(behavior)
+        self._rule = self._node = None
+        self.board.remove(Family.RULE)
+        self.board.remove(Family.NODE)
+        for entry in self.board.entries.values():
+            entry.animation = self._reaction(entry.event).animation
+
+    @property
+    def follows_input(self) -> bool:
+        """Whether keyboard and mouse drive the timer. They also stand in for a state file that says nothing."""
+        return self.local.source == "keyboardMouse" or (self._has_state_file and self._from_file is None)
+
+    def emit(self, event: Event, now: float, *, can_see_input: bool = True) -> None:
+        meaning = self._meaning(event.event)
+        self._last_sign_of_life = now
+        if not (self.follows_input and can_see_input) and meaning.family is not Family.REST:
+            self.local.note_input(now, now)
+        if event.remaining is not None:
+            self._quota_left = event.remaining, now + (event.resets_in or 5 * HOUR)
+        elif meaning.family is Family.QUOTA and meaning.rank is Rank.NOTHING:
+            self._quota_left = None
+        entry = self._entry(event, meaning, now)
+        if meaning.family is Family.SESSION and meaning.rank is not Rank.ANNOUNCEMENT:
+            # The session's next turn: whoever began it has seen the last one's message.
+            self.board.remove(Family.MESSAGE, entry.session)
+        if meaning.rank is not Rank.NOTHING:
+            self._post(entry, now)
+            return
+        self.board.remove(*entry.key)
+        if entry.text:
+            self.say(Speech(entry.text, entry.tone, entry.badge), now)
+        if entry.animation not in (None, "idle"):
+            self._announce(entry)
+
+    def read_state_file(self, event: Event | None, now: float) -> None:
+        """The file's present content; None when it is missing, stale or unreadable. It lasts while it is true."""
+        if event == self._from_file:
+            if event and self._meaning(event.event).rank is Rank.BUSY:
+                self.emit(event, now)
+            return
+        if self._from_file and self._from_file.remaining is not None:
+            self._quota_left = None
+        self._from_file = event
+        successor = self._entry(event, self._meaning(event.event), now).key if event else None
+        for entry in [e for e in self.board.entries.values() if e.source == STATE_FILE and e.key != successor]:
+            self.board.remove(*entry.key)
+        if event:
+            self.emit(event, now)
+
+    def note_input(self, at: float, now: float) -> None:
+        self._last_sign_of_life = max(self._last_sign_of_life, at)
+        if self.follows_input:
+            self.local.note_input(at, now)
+
+    def leave(self, at: float) -> None:
+        self.local.timer.leave(at)
+
+    def come_back(self, now: float) -> None:
+        """After a lock or a suspend. The time away counts as rest before the return counts as input."""
+        self._count_minutes(now)
+        self.local.timer.come_back(now)
+        self._last_sign_of_life = now
+
+    def say(self, speech: Speech, now: float) -> None:
+        """A passing remark of the pet's own, which leaves no badge."""
+        self._aside = speech, now + reading_seconds(speech.text)
+
+    def open_one(self, now: float) -> None:
+        """The user looks at the most urgent thing: its text shows once more, and it counts as seen."""
+        speaking = view.speaker(self.board, now)
+        entry = speaking if speaking and speaking.wants_attention else self.board.most_urgent(now)
+        if entry:
+            self.board.dismiss(entry, now)
+            if entry is not speaking or self.do_not_disturb:
+                self.say(Speech(entry.text, entry.tone, entry.badge), now)
+        elif (leader := self.board.leader(now)) and leader.text:
+            self.say(Speech(leader.text, leader.tone, leader.badge or self.local.minutes_badge()), now)
+
+    def close_bubble(self, now: float) -> None:
+        speaking = view.speaker(self.board, now)
+        if self._aside[1] > now:
+            self._aside = Speech(), 0.0
+        elif speaking and not speaking.wants_attention:
+            speaking.speaks_until = 0.0
+        else:
+            self.open_one(now)
+
+    def dismiss_all(self, now: float, session: str | None = None) -> None:
+        self._aside = Speech(), 0.0
+        for entry in self.board.awake(now):
+            if entry.wants_attention and session in (None, entry.session):
+                self.board.dismiss(entry, now)
+
+    def take_announcement(self) -> Pose | None:
+        """The pose to play once, if something has been announced since the last call."""
+        announcement, self._announcement = self._announcement, None
+        return announcement
+
+    def update(self, now: float) -> View:
+        self.board.expire(now)
+        self._count_minutes(now)
+        self._apply_rules(now)
+        leader = self.board.leader(now)
+        if leader and leader.rank is not Rank.ANNOUNCEMENT:
+            pose = view.pose_of(leader)
+        elif now - self._last_sign_of_life >= SLEEP_AFTER_SECONDS:
+            pose = Pose(State.ASLEEP)
+        else:
+            pose = Pose(State.IDLE, self._reaction("agent.idle").animation)
+        speaking = None if self.do_not_disturb else view.speaker(self.board, now)
+        if self._aside[1] > now and not (speaking and speaking.rank <= Rank.NEEDS_YOU and speaking.speaks_until > now):
+            speech = self._aside[0]._replace(chips=view.speech_of(self.board, None, now).chips)
+        else:
+            speech = view.speech_of(self.board, speaking, now)
+        return View(leader.state if leader else pose.state, pose, speech)
+
+    def next_change(self, now: float) -> float:
+        times = (
+            self.board.next_change(now),
+            self.local.next_change(now, self._break_is_due(), shows_minutes=self._rule is not None),
+            self._last_sign_of_life + SLEEP_AFTER_SECONDS,
+            self._aside[1],
+            self._quota_left[1] if self._quota_left else NEVER,
+        )
+        return min((moment for moment in times if moment > now), default=NEVER)
+
+    def awaits_input(self, now: float) -> bool:
+        """True while the user's return would change something, so that it must be watched for."""
+        asleep = now - self._last_sign_of_life >= SLEEP_AFTER_SECONDS
+        return asleep or (self.follows_input and self.local.is_resting(now, self._break_is_due()))
+
+    def _meaning(self, name: str) -> Meaning:
+        if name in MEANINGS:
+            return MEANINGS[name]
+        shown = plain(name, 80)
+        if name.startswith(events.PROVIDER_PREFIXES):
+            raise UserError(tr("“{name}” is a system event, which only the computer itself may raise.", name=shown))
+        if name in self._reactions:
+            return events.MESSAGE
+        meant = closest(shown, (*MEANINGS, *self._reactions)) or closest(f"agent.{shown}", MEANINGS)
+        hint = tr("Did you mean “{name}”?", name=meant) if meant else tr("“pipipong emit --help” lists them.")
+        raise UserError(tr("There is no event called “{name}”. {hint}", name=shown, hint=hint))
+
+    def _reaction(self, name: str) -> Reaction:
+        meaning = MEANINGS.get(name)
+        if name not in self._reactions and meaning and meaning.family is Family.SESSION:
+            name = events.PETHATCH_EQUIVALENTS.get(meaning.state, name)
+        return self._reactions.get(name) or Reaction()
+
+    def _entry(self, event: Event, meaning: Meaning, now: float) -> Entry:
+        reaction = self._reaction(event.event)
+        has_quota = event.remaining is not None and meaning.family is Family.QUOTA
+        return Entry(
+            family=meaning.family,
+            session=plain(event.session, MAX_NAME) if meaning.family in (Family.SESSION, Family.MESSAGE) else "",
+            source=plain(event.source, MAX_NAME),
+            event=event.event,
+            rank=meaning.rank,
+            state=meaning.state,
+            tone=reaction.tone or meaning.tone,
+            animation=reaction.animation,
+            text=plain(event.message, MAX_TEXT) or self.local.message_for(event.event) or tr(meaning.text),
+            badge=plain(event.badge, MAX_BADGE) or (f"{event.remaining:.0%}" if has_quota else ""),
+            since=now,
+            ends_at=now + (event.resets_in if event.resets_in and meaning.family is Family.QUOTA else meaning.lasts),
+        )
+
+    def _post(self, entry: Entry, now: float) -> None:
+        earlier = self.board.entries.get(entry.key)
+        repeats = earlier and not entry.is_news_beside(earlier) and entry.rank in (Rank.BUSY, Rank.REMINDER)
+        entry.speaks_until = earlier.speaks_until if earlier and repeats else now + reading_seconds(entry.text)
+        self.board.post(entry)
+        if entry.rank is not Rank.NODE:
+            self._aside = Speech(), 0.0
+        overshadowed = entry.rank is Rank.REMINDER and not repeats and self.board.leader(now) is not entry
+        if entry.rank is Rank.ANNOUNCEMENT or overshadowed:
+            self._announce(entry)
+
+    def _announce(self, entry: Entry) -> None:
+        if not self.do_not_disturb:
+            self._announcement = view.pose_of(entry)
+
+    def _break_is_due(self) -> bool:
+        return (Family.REST, "") in self.board.entries or self.local.is_reminder(self._rule)
+
+    def _count_minutes(self, now: float) -> None:
+        leader = self.board.leader(now)
+        if not self.follows_input and leader and leader.rank is Rank.BUSY:
+            self.local.note_input(now, now)
+        if self.local.advance(now, self._break_is_due()):
+            reminder = self.board.entries.get((Family.REST, ""))
+            if reminder and now - reminder.since >= self.local.timer.reset_after(True):
+                self.board.remove(Family.REST)
+            elif reminder:
+                reminder.ends_at = reminder.since + self.local.timer.reset_after(True)
+
+    def _apply_rules(self, now: float) -> None:
+        if self._quota_left and self._quota_left[1] <= now:
+            self._quota_left = None
+        quota = self._quota_left[0] if self._quota_left else None
+        rule = self.local.rule(now, quota)
+        node = self.local.background(now) if self.follows_input and self._from_file is None else None
+        if node is not self._node:
+            self._node = node
+            self._post_rule(Family.NODE, node, Rank.NODE, now)
+        if rule is not self._rule:
+            self._rule = rule
+            self._post_rule(Family.RULE, rule, self.local.rank_of(rule), now)
+        if rule and (entry := self.board.entries.get((Family.RULE, ""))):
+            entry.badge = self.local.badge_for(rule, quota)
+        if self.local.demo and (entry := self.board.entries.get((Family.NODE, ""))):
+            # The demo shows its clock, until the reminder takes the stage.
+            entry.badge, entry.speaks_until = ("", 0.0) if rule else (self.local.minutes_badge(), NEVER)
+
+    def _post_rule(self, family: Family, rule: Rule | None, rank: Rank, now: float) -> None:
+        self.board.remove(family)
+        if rule is None:
+            return
+        meaning = MEANINGS.get(rule.event, events.MESSAGE)._replace(family=family, rank=rank, lasts=NEVER)
+        entry = self._entry(Event(rule.event, source="local", message=rule.message), meaning, now)
+        entry.tone, entry.animation, entry.mode = rule.tone or entry.tone, rule.animation or entry.animation, rule.mode
+        self._post(entry, now)

@@ -1,0 +1,1 @@
+"""Providers for Linux, on X11 and D-Bus."""
