@@ -1,0 +1,3 @@
+from pipipong.pet.cli import main
+
+main()

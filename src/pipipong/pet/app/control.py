@@ -1,0 +1,104 @@
+"""Answers the control socket."""
+
+import os
+from typing import assert_never
+
+import msgspec
+
+from pipipong.base.errors import UserError
+from pipipong.base.i18n import tr
+from pipipong.base.jsontext import JsonObject
+from pipipong.base.text import plain
+from pipipong.pet.activity.events import Family
+from pipipong.pet.app import requests
+from pipipong.pet.app.host import Host
+from pipipong.pet.library import catalog, preferences
+from pipipong.pet.library.catalog import Source
+
+_DECODER: msgspec.json.Decoder[requests.Request] = msgspec.json.Decoder(requests.Request)
+
+
+def answer(host: Host, line: bytes) -> JsonObject:
+    try:
+        request = _DECODER.decode(line)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        return {"ok": False, "error": tr("The request is not valid: {detail}.", detail=plain(str(error), 200))}
+    try:
+        return {"ok": True, **(_carry_out(host, request) or {})}
+    except UserError as error:
+        return {"ok": False, "error": str(error)}
+
+
+def _carry_out(host: Host, request: requests.Request) -> JsonObject | None:
+    match request:
+        case requests.Emit():
+            host.emit(request)
+        case requests.Status():
+            return _status(host)
+        case requests.Stop():
+            host.quit()
+        case requests.Play():
+            host.stage.play_by_name(request.action)
+        case requests.Dismiss():
+            host.dismiss(request.session)
+        case requests.Hide():
+            host.set_hidden(True)
+        case requests.Show():
+            if request.pet:
+                host.switch_to(catalog.find_or_open(host.home, request.pet))
+            host.adopt(size=request.size or host.preferences.size)
+            host.set_hidden(False)
+        case requests.Reload():
+            _reload(host, request)
+        case _:
+            assert_never(request)
+    return None
+
+
+def _reload(host: Host, request: requests.Reload) -> None:
+    stored = preferences.load(host.home)
+    if request.preference in stored.__struct_fields__:
+        host.adopt(**{request.preference: getattr(stored, request.preference)})
+    is_playing = request.pet == host.listing.id and host.listing.source is not Source.PATH
+    if request.preference == "pet" or is_playing:
+        keeps_playing = is_playing and request.preference != "pet"
+        host.switch_to(catalog.find(host.home, host.listing.id if keeps_playing else stored.pet))
+
+
+def _status(host: Host) -> JsonObject:
+    bridge, player, speech = host.stage.bridge, host.stage.player, host.view.speech
+    entries = host.tracker.board.entries
+    # A message is its session's row, unless the session has one of its own.
+    sessions = {entry.session: entry for entry in entries.values() if entry.family is Family.MESSAGE}
+    sessions |= {entry.session: entry for entry in entries.values() if entry.family is Family.SESSION}
+    local = host.tracker.local
+    watching = local.counts_minutes and host.tracker.follows_input
+    return {
+        "running": True,
+        "pid": os.getpid(),
+        "rendererPid": bridge.pid if bridge else None,
+        "pet": host.listing.id,
+        "state": host.view.state,
+        "action": host.stage.action,
+        "window": host.surface.geometry(),
+        "sessions": [{"id": each.session, "source": each.source, "state": each.state} for each in sessions.values()],
+        "watchers": [each.id for each in host.presence.providers if watching and each.availability.available],
+        "recentTriggers": [],  # Atlas packs have no triggers.
+        "clip": player.cue.clip if player.cue else None,
+        "message": speech.text,
+        "tone": speech.tone,
+        "badge": speech.badge,
+        "chips": [chip._asdict() for chip in speech.chips],
+        "sessionMinutes": round(local.minutes, 2) if local.counts_minutes else None,
+        "surface": host.surface.kind,
+        "hidden": host.hidden,
+        "locked": host.presence.locked,
+        "size": host.preferences.size,
+        "doNotDisturb": host.preferences.do_not_disturb,
+        "reducedMotion": host.preferences.reduced_motion,
+        "framesDrawn": player.frames_drawn,
+        "frameTimer": player.timer_running,
+        "sandbox": bridge.sandbox if bridge else None,
+        "providers": {each.id: each.availability._asdict() for each in host.presence.providers},
+        "stateFile": host.state_file and {"path": str(host.state_file.path), "problem": host.state_file.problem},
+    }

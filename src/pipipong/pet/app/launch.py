@@ -1,0 +1,142 @@
+"""Starts the resident process, in the order that gets the first frame up soonest."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from pipipong.base.errors import UserError
+from pipipong.base.i18n import tr
+from pipipong.base.local_socket import Server
+from pipipong.base.log import Log
+from pipipong.base.loop import Loop, SelectLoop, Signals
+from pipipong.pet.app import control
+from pipipong.pet.app.host import Host
+from pipipong.pet.app.options import Options
+from pipipong.pet.app.requests import socket_path
+from pipipong.pet.formats.atlas.reader import read_config
+from pipipong.pet.library import catalog, preferences
+from pipipong.pet.library.catalog import Listing
+from pipipong.pet.model.findings import RefusedError
+from pipipong.pet.model.preferences import Preferences
+from pipipong.pet.renderer import process
+from pipipong.pet.surface.display import NoDisplayError, require_display
+from pipipong.pet.surface.interface import Surface
+from pipipong.pet.surface.lines import LineSurface
+
+
+def run(home: Path, log: Log, options: Options, warn: Callable[[str], None]) -> None:
+    """Returns when the pet has quit. Raises `AlreadyServingError` if one is running."""
+    if sys.platform == "win32":
+        raise UserError(tr("The pet does not run on Windows in this version."))
+    with ExitStack() as cleanup:
+        server = Server(socket_path(home))
+        cleanup.callback(server.close)
+        # Now, so that it starts on another core while Qt is imported.
+        child = process.spawn()
+        cleanup.callback(process.end, child)
+        chosen, listing, problem = _first_pet(home, options)
+        program = read_config(options.config, listing.pack) if options.config else None
+        if problem:
+            warn(problem)
+
+        loop, signals, surface = _open_surface(options, log, warn)
+        cleanup.callback(signals.close)
+        if surface.kind == "terminal":
+            warn = _until_exit(warn, cleanup)
+        host = Host(loop, surface, home, log, options, chosen, listing, program, warn)
+        signals.handle(dict.fromkeys(_stop_signals(), host.quit))
+        sys.excepthook = lambda _kind, error, _trace: log.write("unexpected error", error)
+        time_limit = loop.timer(host.quit)
+
+        def on_started() -> None:
+            server.serve(loop, partial(control.answer, host))
+            if options.seconds is not None:
+                time_limit.start(options.seconds)
+            if problem:
+                host.say_problem(problem)
+
+        host.start(child, on_started)
+        cleanup.callback(host.close)
+        loop.run()
+    if host.failure:
+        raise host.failure
+
+
+def _first_pet(home: Path, options: Options) -> tuple[Preferences, Listing, str]:
+    """A pet that was asked for must play. A remembered one that cannot gives way to the built-in pet."""
+    chosen, listing, problem = Preferences(), None, ""
+    try:
+        chosen = preferences.load(home)
+    except UserError as error:
+        problem = str(error)
+    if options.pet:
+        listing = catalog.find_or_open(home, options.pet)
+        if isinstance(listing.content, RefusedError):
+            raise UserError(tr("Cannot play {path}:\n{cause}", path=listing.path, cause=listing.content))
+        return chosen, listing, problem
+    try:
+        listing = catalog.find(home, chosen.pet)
+        if isinstance(listing.content, RefusedError):
+            raise listing.content
+    except UserError as error:
+        listing, problem = catalog.builtin(), tr("Cannot play “{name}”. {cause}", name=chosen.pet, cause=error)
+    return chosen, listing, problem
+
+
+def _open_surface(options: Options, log: Log, warn: Callable[[str], None]) -> tuple[Loop, Signals, Surface]:
+    loop: Loop
+    if not options.terminal and not options.headless:
+        try:
+            require_display()
+        except NoDisplayError as reason:
+            if str(reason):
+                warn(str(reason))
+        else:
+            try:
+                from pipipong.pet.surface.desktop.qt_loop import QtLoop
+                from pipipong.pet.surface.desktop.surface import DesktopSurface
+            except ImportError as error:
+                raise UserError(
+                    tr("Qt cannot be loaded: {cause}. Reinstall PipiPong, or use “pipipong --terminal”.", cause=error)
+                ) from None
+            loop = QtLoop(log)
+            return loop, Signals(loop), DesktopSurface(loop)
+    loop = SelectLoop()
+    signals = Signals(loop)
+    if not options.headless and _has_terminal():
+        from pipipong.pet.surface.terminal import TerminalSurface
+
+        return loop, signals, TerminalSurface(loop, signals)
+    if options.terminal:
+        warn(tr("The output is not a UTF-8 terminal, so changes are printed as lines."))
+    return loop, signals, LineSurface(sys.stdout)
+
+
+def _has_terminal() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb" and sys.stdout.encoding.lower() == "utf-8"
+
+
+def _stop_signals() -> list[int]:
+    # `nohup` has asked for the hang-up to be ignored.
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGHUP)
+    return [n for n in numbers if n != signal.SIGHUP or signal.getsignal(n) is not signal.SIG_IGN]
+
+
+def _until_exit(warn: Callable[[str], None], cleanup: ExitStack) -> Callable[[str], None]:
+    """The alternate screen would swallow warnings, so the first few wait until it is gone."""
+    held: list[str] = []
+
+    def hold(text: str) -> None:
+        if text not in held and len(held) < 20:
+            held.append(text)
+
+    def release() -> None:
+        for text in held:
+            warn(text)
+
+    cleanup.callback(release)
+    return hold

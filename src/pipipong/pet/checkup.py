@@ -1,0 +1,165 @@
+"""The doctor's checks. Each tries the real thing."""
+
+import os
+import platform
+import socket
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from pipipong import __version__
+from pipipong.base.errors import UserError, explaining_writes
+from pipipong.base.i18n import tr
+from pipipong.base.i18n import translatable as _
+from pipipong.base.loop import SelectLoop
+from pipipong.base.paths import private_folder
+from pipipong.pet import autostart, providers
+from pipipong.pet.app import client, requests
+from pipipong.pet.library import catalog, preferences
+from pipipong.pet.model.findings import RefusedError
+from pipipong.pet.providers.interface import Provider
+from pipipong.pet.renderer import process
+from pipipong.pet.renderer.job import Job
+from pipipong.pet.renderer.protocol import Probe
+from pipipong.pet.surface import system_libraries
+from pipipong.pet.surface.display import NoDisplayError, require_display
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    PROBLEM = "problem"
+
+
+class Check(NamedTuple):
+    subject: str
+    verdict: Verdict
+    detail: str
+
+
+_Outcome = tuple[Verdict, str]
+
+
+def examine(home: Path) -> Iterator[Check]:
+    checks: dict[str, Callable[[], _Outcome]] = {
+        _("Version"): _version,
+        _("Data"): lambda: _data(home),
+        _("Window"): _window,
+        _("Fonts"): _fonts,
+        _("Sandbox"): _sandbox,
+        _("Idle time"): lambda: _provider(providers.open_idle(), tr("Events and clicks count as activity instead.")),
+        _("Lock and sleep"): lambda: _provider(
+            providers.open_session(SelectLoop(), lambda _event: None), tr("A locked screen goes unnoticed.")
+        ),
+        _("Pets"): lambda: _pets(home),
+        _("Start at login"): lambda: (Verdict.OK, str(autostart.entry_path()) if autostart.is_enabled() else tr("off")),
+        _("Running pet"): lambda: _running(home),
+    }
+    for subject, check in checks.items():
+        try:
+            yield Check(subject, *check())
+        except UserError as error:
+            yield Check(subject, Verdict.PROBLEM, str(error))
+
+
+@contextmanager
+def probe_targets() -> Iterator[Probe]:
+    """A file and three listeners of our own, for a renderer to fail to reach."""
+    with ExitStack() as made:
+        folder = Path(made.enter_context(tempfile.TemporaryDirectory()))
+        (folder / "file").touch()
+        tcp = made.enter_context(socket.create_server(("127.0.0.1", 0)))
+        udp = made.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+        udp.bind(("127.0.0.1", 0))
+        unix_path = None
+        if hasattr(socket, "AF_UNIX") and len(os.fsencode(folder)) < 90:
+            unix_path = str(folder / "socket")
+            made.enter_context(socket.create_server(unix_path, family=socket.AF_UNIX))
+        yield Probe(str(folder / "file"), tcp.getsockname()[1], udp.getsockname()[1], unix_path)
+
+
+def _version() -> _Outcome:
+    return (
+        Verdict.OK,
+        f"PipiPong {__version__}, Python {platform.python_version()}, {sys.platform} {platform.machine()}",
+    )
+
+
+def _data(home: Path) -> _Outcome:
+    with explaining_writes(home), tempfile.TemporaryFile(dir=private_folder(home)):
+        preferences.load(home)
+    return Verdict.OK, str(home)
+
+
+def _window() -> _Outcome:
+    try:
+        require_display()
+    except NoDisplayError as reason:
+        return Verdict.NOTE, f"{str(reason) or tr('There is no display.')} {tr('The pet shows in the terminal.')}"
+    if sys.platform != "linux":
+        return Verdict.OK, sys.platform
+    from pipipong.pet.providers.linux import x11
+
+    server = f"{'XWayland' if os.environ.get('WAYLAND_DISPLAY') else 'X11'} {os.environ['DISPLAY']}"
+    if (display := x11.connect()) is None:
+        return Verdict.NOTE, tr("{server}; it refuses our second connection, so edges are hard", server=server)
+    with closing(display):
+        blends = x11.has_compositor(display)
+    if blends:
+        return Verdict.OK, tr("{server}, with a compositor", server=server)
+    return Verdict.OK, tr("{server}, without a compositor, so edges are hard", server=server)
+
+
+def _fonts() -> _Outcome:
+    if sys.platform == "linux" and (missing := system_libraries.missing_fonts()):
+        command = system_libraries.install_command(missing.values())
+        return Verdict.NOTE, tr(
+            "No font was found for {languages}. Install one with: {command}",
+            languages=", ".join(missing),
+            command=command,
+        )
+    return Verdict.OK, tr("English and Chinese")
+
+
+def _sandbox() -> _Outcome:
+    with Job() as job, probe_targets() as targets:
+        process.require_sandbox(job.ready)
+        reached = job.probe(targets)
+        job.open(catalog.builtin().pack, trusted=True)
+    mechanisms = ", ".join(job.ready.mechanisms) or tr("none")
+    if reached:
+        return Verdict.PROBLEM, tr(
+            "{mechanisms}; the renderer could reach: {reached}", mechanisms=mechanisms, reached=", ".join(reached)
+        )
+    return Verdict.OK, tr("{mechanisms}; a test file and test listeners were out of reach", mechanisms=mechanisms)
+
+
+def _provider(provider: Provider, consequence: str) -> _Outcome:
+    with closing(provider):
+        available, detail = provider.availability
+    return (
+        (Verdict.OK, detail)
+        if available
+        else (Verdict.NOTE, tr("Unavailable: {reason}. {consequence}", reason=detail, consequence=consequence))
+    )
+
+
+def _pets(home: Path) -> _Outcome:
+    listings = list(catalog.listings(home))
+    refused = [listing for listing in listings if isinstance(listing.content, RefusedError)]
+    folders = ", ".join(str(folder) for _source, folder in catalog.foreign_folders())
+    lines = [tr("{count} found; also looked in {folders}", count=len(listings), folders=folders)]
+    lines += [tr("Cannot play {path}:\n{cause}", path=listing.path, cause=listing.content) for listing in refused]
+    return Verdict.NOTE if refused else Verdict.OK, "\n".join(lines)
+
+
+def _running(home: Path) -> _Outcome:
+    if (status := client.ask(home, requests.Status())) is None:
+        return Verdict.NOTE, tr("The pet is not running.")
+    if status["stateFile"] and status["stateFile"]["problem"]:
+        return Verdict.NOTE, "{path}: {problem}".format(**status["stateFile"])
+    return Verdict.OK, tr("{name}, process {pid}", name=status["pet"], pid=status["pid"])

@@ -1,0 +1,94 @@
+"""Commands for the running pet."""
+
+import click
+
+from pipipong.base.i18n import tr
+from pipipong.base.text import plain
+from pipipong.pet.activity.events import DEFAULT_SESSION, HOUR, MEANINGS
+from pipipong.pet.app import client, requests
+from pipipong.pet.cli import shared
+
+_NOT_RUNNING: dict[str, object] = {
+    "running": False,
+    **dict.fromkeys(("pid", "rendererPid", "pet", "state", "action", "window")),
+    **{name: [] for name in ("sessions", "watchers", "recentTriggers")},
+}
+
+
+def _event_list() -> str:
+    families: dict[str, list[str]] = {}
+    for name in MEANINGS:
+        family, _, member = name.rpartition(".")
+        families.setdefault(family, []).append(member)
+    lines = []
+    for family, members in families.items():
+        lines += [
+            f"  {family + '.' if at == 0 else '':16}{' '.join(members[at : at + 4])}"
+            for at in range(0, len(members), 4)
+        ]
+    return "\b\n" + "\n".join((tr("Events:"), *lines))
+
+
+@click.command(
+    help=tr("Tell the pet what your work is doing."),
+    epilog=_event_list() + "\n\n" + shared.example('emit agent.waiting --session build --message "Deploy now?"'),
+)
+@click.argument("event")
+@click.option("--session", default=DEFAULT_SESSION, metavar="ID", help=tr("Which piece of work this is about."))
+@click.option("--message", default="", help=tr("Text for the bubble."))
+@click.option("--badge", default="", help=tr("A short label, such as 15% or 60m."))
+@click.option(
+    "--remaining", type=shared.Number(0, 1), metavar="0..1", help=tr("The fraction of the quota that is left.")
+)
+@click.option(
+    "--resets-in",
+    type=shared.Number(0, 366 * 24 * HOUR, min_open=True),
+    metavar="SECONDS",
+    help=tr("When the quota is whole again."),
+)
+def emit(event: str, session: str, message: str, badge: str, remaining: float | None, resets_in: float | None) -> None:
+    event, session, message, badge = map(plain, (event, session, message, badge))
+    client.tell(shared.home(), requests.Emit(event, session, "emit", message, badge, remaining, resets_in))
+
+
+@click.command(help=tr("Play an action or animation once."), epilog=shared.example("play jumping", "play core.success"))
+@click.argument("action")
+def play(action: str) -> None:
+    client.tell(shared.home(), requests.Play(plain(action)))
+
+
+@click.command(help=tr("Mark calls, results and reminders as seen."), epilog=shared.example("dismiss --session build"))
+@click.option("--session", metavar="ID", help=tr("Only those of this session."))
+def dismiss(session: str | None) -> None:
+    client.tell(shared.home(), requests.Dismiss(session and plain(session)))
+
+
+@click.command(help=tr("Hide the pet. It keeps track, and “pipipong” shows it again."), epilog=shared.example("hide"))
+def hide() -> None:
+    client.tell(shared.home(), requests.Hide())
+
+
+@click.command(help=tr("Quit the running pet."), epilog=shared.example("stop"))
+def stop() -> None:
+    stopped = client.ask(shared.home(), requests.Stop()) is not None
+    shared.say(tr("The pet has stopped.") if stopped else tr("The pet is not running."))
+
+
+@click.command(help=tr("Say what the pet is showing."), epilog=shared.example("status --json"))
+@shared.json_option
+def status(as_json: bool) -> None:
+    reply = client.ask(shared.home(), requests.Status())
+    if as_json:
+        shared.say_json(reply or _NOT_RUNNING)
+    elif reply is None:
+        shared.say(tr("The pet is not running."))
+    else:
+        from pipipong.pet.surface.labels import STATE_NAMES
+
+        notes = [reply["message"], f"({tr('hidden')})" if reply["hidden"] else ""]
+        shared.say("  ".join(filter(None, (f"{reply['pet']}: {tr(STATE_NAMES[reply['state']])}", *notes))))
+        for session in reply["sessions"]:
+            shared.say(f"  {session['id']} ({session['source']}): {tr(STATE_NAMES[session['state']])}")
+
+
+COMMANDS = (emit, play, dismiss, hide, stop, status)

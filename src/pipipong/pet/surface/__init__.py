@@ -1,0 +1,1 @@
+"""Where the pet is seen: a window, a terminal, or lines of text."""

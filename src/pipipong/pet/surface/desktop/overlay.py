@@ -1,0 +1,47 @@
+"""A shaped, translucent window that stays on top and never has the focus."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QRasterWindow, QRegion, QSurfaceFormat
+
+from pipipong.pet.surface.placement import Box
+
+# On X11 the window manager is bypassed altogether. Then no manager can focus, tile, decorate or list the window,
+# it is on every workspace, and a new shape takes effect together with its frame.
+_FLAGS = (
+    Qt.WindowType.Tool
+    | Qt.WindowType.FramelessWindowHint
+    | Qt.WindowType.WindowStaysOnTopHint
+    | Qt.WindowType.WindowDoesNotAcceptFocus
+    | Qt.WindowType.NoDropShadowWindowHint
+    | Qt.WindowType.X11BypassWindowManagerHint
+)
+
+
+class Overlay(QRasterWindow):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.setFlags(_FLAGS)
+        self.setTitle(title)
+        with_alpha = QSurfaceFormat()
+        with_alpha.setAlphaBufferSize(8)
+        self.setFormat(with_alpha)
+        self._image = QImage()
+        self._shape = QRegion()
+
+    @property
+    def box(self) -> Box:
+        area = self.geometry()
+        return Box(area.x(), area.y(), area.width(), area.height())
+
+    def set_picture(self, image: QImage, shape: QRegion) -> None:
+        self._image = image
+        if shape != self._shape or shape.isEmpty():
+            self._shape = shape
+            # To Qt an empty mask means none, which would make the whole rectangle solid.
+            self.setMask(QRegion(-1, -1, 1, 1) if shape.isEmpty() else shape)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = QPainter(self)
+        painter.drawImage(0, 0, self._image)
+        painter.end()

@@ -1,0 +1,194 @@
+"""The pet in a terminal, on the alternate screen. Only rows that have changed are sent."""
+
+import os
+import signal
+import sys
+import termios
+import tty
+from contextlib import suppress
+from typing import Any
+
+from pipipong.base.i18n import tr
+from pipipong.base.loop import Loop, Signals, Watch
+from pipipong.pet.activity.view import View
+from pipipong.pet.model.behavior import Tone
+from pipipong.pet.model.pet import Pet
+from pipipong.pet.renderer.protocol import Pixels, Raster
+from pipipong.pet.surface import halfblocks
+from pipipong.pet.surface.halfblocks import RESET, text_width, wrap
+from pipipong.pet.surface.interface import Controls, Gesture, Surface
+from pipipong.pet.surface.labels import FALLBACK_PICTURE, STATE_NAMES, TONE_COLOURS
+from pipipong.pet.surface.sizing import terminal_raster
+
+# Alternate screen, no cursor, no line wrap; and the reverse.
+_ENTER, _LEAVE = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[2J", f"{RESET}\x1b[?7h\x1b[?25h\x1b[?1049l"
+_TEXT_ROWS = 4
+_PIXELS_PER_COLUMN = 2
+"""A size of 112 asks for 56 columns."""
+_KEYS = {ord(" "): Gesture.CLICKED, ord("d"): Gesture.DOUBLE_CLICKED, ord("p"): Gesture.LONG_PRESSED}
+
+_Frame = tuple[int, list[str]]
+
+
+class TerminalSurface(Surface):
+    kind = "terminal"
+
+    def __init__(self, loop: Loop, signals: Signals) -> None:
+        self._loop, self._signals = loop, signals
+        # SSH does not pass COLORTERM on, so true colour is assumed unless the terminal is known to lack it.
+        limited = os.environ.get("TERM_PROGRAM") == "Apple_Terminal" or os.environ.get("TERM") == "linux"
+        self._palette = halfblocks.xterm_256 if limited else halfblocks.true_colour
+        self._pet: Pet | None = None
+        self._name = ""
+        self._frame: _Frame = (0, [])
+        self._view: View | None = None
+        self._hidden = False
+        self._sent: list[str] | None = None
+        """The rows on the screen. None while the screen is not ours."""
+        self._saved_mode: list[Any] | None = None
+        self._keys: Watch | None = None
+        self._size = os.terminal_size((80, 24))
+
+    def attach(self, controls: Controls) -> None:
+        self._controls = controls
+        self._measure()
+        self._signals.handle(
+            {signal.SIGWINCH: self._resize, signal.SIGTSTP: self._suspend, signal.SIGCONT: self._enter}
+        )
+
+    def set_pet(self, pet: Pet, name: str) -> None:
+        self._pet, self._name = pet, name
+
+    def raster(self) -> Raster | None:
+        columns = min(self._size.columns, self._controls.preferences.size // _PIXELS_PER_COLUMN)
+        return terminal_raster(self._pet, columns, self._size.lines - _TEXT_ROWS) if self._pet else None
+
+    def prepare(self, pixels: Pixels) -> _Frame:
+        return pixels.raster.width, halfblocks.picture_rows(pixels.rgba, pixels.raster.width, self._palette)
+
+    def draw(self, frame: _Frame) -> None:
+        self._frame = frame
+        if self._sent is None:
+            self._enter()
+        self._paint()
+
+    def draw_fallback(self) -> None:
+        from PIL import Image
+
+        with Image.open(FALLBACK_PICTURE) as picture:
+            room = self.raster() or Raster(40, 40)
+            picture.thumbnail((room.width, room.height))
+            self.draw((picture.width, halfblocks.picture_rows(picture.tobytes(), picture.width, self._palette)))
+
+    def present(self, view: View) -> None:
+        self._view = view
+        self._paint()
+
+    def set_visibility(self, hidden: bool, locked: bool) -> None:
+        self._hidden = hidden
+        self._paint()
+
+    def close(self) -> None:
+        if self._sent is not None:
+            self._sent = None
+            self._write(_LEAVE)
+        if self._keys:
+            self._keys.close()
+        if self._saved_mode:
+            with suppress(termios.error):
+                termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, self._saved_mode)
+        self._keys = self._saved_mode = None
+
+    def _enter(self) -> None:
+        if self._sent is not None or not _in_foreground():
+            return
+        if sys.stdin and sys.stdin.isatty():
+            self._saved_mode = termios.tcgetattr(sys.stdin)
+            tty.setcbreak(sys.stdin)
+            self._keys = self._loop.watch(sys.stdin.fileno(), self._read_keys)
+        self._sent = []
+        self._write(_ENTER)
+        self._resize()
+
+    def _suspend(self) -> None:
+        self.close()
+        os.kill(os.getpid(), signal.SIGSTOP)
+
+    def _measure(self) -> None:
+        with suppress(OSError):
+            if all(size := os.get_terminal_size(sys.stdout.fileno())):
+                self._size = size
+
+    def _resize(self) -> None:
+        self._measure()
+        if self._sent:
+            self._sent = []
+            self._write("\x1b[2J")
+        self._controls.pixels_outdated()
+        self._paint()
+
+    def _read_keys(self) -> None:
+        try:
+            keys = os.read(sys.stdin.fileno(), 64)
+        except OSError:
+            keys = b""
+        # An arrow key is a sequence that begins with Escape, and ends in a letter.
+        if not keys or (b"q" in keys.lower() and not keys.startswith(b"\x1b")):
+            self._controls.quit()
+        elif gesture := _KEYS.get(keys[0]):
+            self._controls.gesture(gesture)
+
+    def _paint(self) -> None:
+        if self._sent is None:
+            return
+        width, picture = (0, []) if self._hidden else self._frame
+        margin = " " * ((self._size.columns - width) // 2)
+        text = self._text_rows()
+        rows = [margin + row for row in picture[: max(0, self._size.lines - len(text))]] + text
+        rows = [""] * ((self._size.lines - len(rows)) // 2) + rows
+        rows = (rows + [""] * self._size.lines)[: self._size.lines]
+        changed = (n for n, row in enumerate(rows) if row != (self._sent[n] if self._sent else ""))
+        self._write("".join(f"\x1b[{n + 1}H\x1b[2K{rows[n]}" for n in changed))
+        self._sent = rows
+
+    def _text_rows(self) -> list[str]:
+        if self._view is None:
+            return [""] * _TEXT_ROWS
+        speech, room = self._view.speech, max(4, min(72, self._size.columns - 2))
+        pills = [(speech.tone, speech.badge)] if speech.badge else []
+        pills += speech.chips
+        pills_width = sum(text_width(text) + 3 for _, text in pills)
+        title = "".join(wrap(f"{self._name} · {tr(STATE_NAMES[self._view.state])}", max(4, room - pills_width), 1))
+        heading = f"\x1b[1m{title}{RESET}" + "".join(f" {self._pill(tone, text)}" for tone, text in pills)
+        mark = f"\x1b[38;{self._palette(TONE_COLOURS[speech.tone])}m▌{RESET}"
+        lines = wrap(speech.text, room - 1, _TEXT_ROWS - 2)
+        widest = max(map(text_width, lines), default=0) + 1
+        keys = "".join(wrap(tr("space: look  d: dismiss all  p: pet  q: quit"), room, 1))
+        return [
+            self._centred(heading, text_width(title) + pills_width),
+            *(self._centred(mark + line, widest) for line in lines),
+            *[""] * (_TEXT_ROWS - 2 - len(lines)),
+            self._centred(f"\x1b[2m{keys}{RESET}", text_width(keys)),
+        ]
+
+    def _pill(self, tone: Tone, text: str) -> str:
+        return f"\x1b[1;97;48;{self._palette(TONE_COLOURS[tone])}m {text} {RESET}"
+
+    def _centred(self, styled: str, width: int) -> str:
+        return " " * ((self._size.columns - width) // 2) + styled
+
+    def _write(self, text: str) -> None:
+        try:
+            data = memoryview(text.encode(errors="replace"))
+            while data:
+                data = data[os.write(sys.stdout.fileno(), data) :]
+        except OSError:
+            self._controls.quit()
+
+
+def _in_foreground() -> bool:
+    """A job that was sent to the background must leave the shell's screen alone."""
+    try:
+        return os.tcgetpgrp(sys.stdout.fileno()) == os.getpgrp()
+    except OSError:
+        return True
