@@ -64,7 +64,7 @@ class GestureReader:
     def dragging(self) -> bool:
         return self._phase is _Phase.DRAGGING
 
-    def enter(self, now: float) -> Gesture | None:
+    def hover(self, now: float) -> Gesture | None:
         fresh = now - self._touched_at >= HOVER_PAUSE_SECONDS and not self.button_down
         self._touched_at = now
         return Gesture.HOVER_STARTED if fresh else None

@@ -6,15 +6,15 @@ from contextlib import redirect_stdout, suppress
 from typing import Any
 
 
-def connect() -> Any | None:
-    if not os.environ.get("DISPLAY"):
+def connect(name: str | None = None) -> Any | None:
+    if not (name := name or os.environ.get("DISPLAY")):
         return None
     from Xlib import display, error
 
     try:
         # python-xlib prints warnings about the authority file.
         with redirect_stdout(io.StringIO()):
-            connection = display.Display()
+            connection = display.Display(name)
     except (error.DisplayError, error.ConnectionClosedError, error.XauthError, OSError, OverflowError):
         return None
     connection.set_error_handler(lambda *_: None)

@@ -1,7 +1,7 @@
 """A shaped, translucent window that stays on top and never has the focus."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QRasterWindow, QRegion, QSurfaceFormat
+from PySide6.QtGui import QBackingStore, QExposeEvent, QImage, QPainter, QRegion, QSurfaceFormat, QWindow
 
 from pipipong.pet.surface.placement import Box
 
@@ -17,7 +17,9 @@ _FLAGS = (
 )
 
 
-class Overlay(QRasterWindow):
+class Overlay(QWindow):
+    """It paints at once, not on Qt's next update, which would be a second wake-up for every frame."""
+
     def __init__(self, title: str) -> None:
         super().__init__()
         self.setFlags(_FLAGS)
@@ -25,6 +27,7 @@ class Overlay(QRasterWindow):
         with_alpha = QSurfaceFormat()
         with_alpha.setAlphaBufferSize(8)
         self.setFormat(with_alpha)
+        self._store = QBackingStore(self)
         self._image = QImage()
         self._shape = QRegion()
 
@@ -39,9 +42,20 @@ class Overlay(QRasterWindow):
             self._shape = shape
             # To Qt an empty mask means none, which would make the whole rectangle solid.
             self.setMask(QRegion(-1, -1, 1, 1) if shape.isEmpty() else shape)
-        self.update()
+        self._paint()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        painter = QPainter(self)
+    def exposeEvent(self, event: QExposeEvent) -> None:
+        self._paint()
+
+    def _paint(self) -> None:
+        if not self.isExposed():
+            return
+        size = self.size()
+        whole = QRegion(0, 0, size.width(), size.height())
+        self._store.resize(size)
+        self._store.beginPaint(whole)
+        painter = QPainter(self._store.paintDevice())
         painter.drawImage(0, 0, self._image)
         painter.end()
+        self._store.endPaint()
+        self._store.flush(whole)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication, QMouseEvent
 
 from pipipong.base.loop import Loop
@@ -35,11 +35,6 @@ class PetWindow(Overlay):
     def let_go(self) -> None:
         self._report(self.gestures.cancel(time.monotonic()))
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() is QEvent.Type.Enter:
-            self._report(self.gestures.enter(time.monotonic()))
-        return super().event(event)
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         position = event.globalPosition().toPoint()
         if event.button() is Qt.MouseButton.RightButton:
@@ -54,6 +49,7 @@ class PetWindow(Overlay):
         if not event.buttons() & Qt.MouseButton.LeftButton:
             if self.gestures.button_down:
                 self.let_go()
+            self._report(self.gestures.hover(time.monotonic()))
             return
         position = event.globalPosition().toPoint()
         self._report(self.gestures.move(position.x(), position.y()))

@@ -1,0 +1,36 @@
+"""The baseline: a bare PySide6 window that flips a pack's idle frames on the pack's timing, and does nothing else.
+
+Usage: bare.py SHEET PLAN, where PLAN is JSON: {"size": [w, h], "frames": [[x, y, w, h, ms], ...]}
+"""
+
+import json
+import sys
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QApplication, QLabel
+
+plan = json.loads(sys.argv[2])
+application = QApplication(sys.argv[:1])
+sheet = QImage(sys.argv[1])
+smoothly = Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
+frames = [(QPixmap.fromImage(sheet.copy(*box).scaled(*plan["size"], *smoothly)), ms) for *box, ms in plan["frames"]]
+del sheet
+
+label = QLabel()
+label.setWindowFlags(Qt.WindowType.Tool | Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint)
+label.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
+label.setGeometry(*plan["position"], *plan["size"])
+timer = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+
+
+def flip():
+    frames.append(frames.pop(0))
+    label.setPixmap(frames[-1][0])
+    timer.start(frames[-1][1])
+
+
+timer.timeout.connect(flip)
+flip()
+label.show()
+application.exec()

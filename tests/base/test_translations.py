@@ -1,0 +1,43 @@
+import ast
+import json
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+import pipipong
+from pipipong.base.i18n import CHINESE_CATALOG, language_of
+
+
+def sentences_in_the_source():
+    for path in sorted(Path(pipipong.__file__).parent.rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            is_marked = isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("tr", "translatable", "_")
+            if is_marked and isinstance(node.args[0], ast.Constant):
+                yield node.args[0].value
+
+
+def fields(sentence):
+    return {name for _, name, _, _ in Formatter().parse(sentence) if name}
+
+
+def test_every_sentence_has_a_translation_with_the_same_fields():
+    catalog = json.loads(CHINESE_CATALOG.read_bytes())
+    assert set(catalog) == set(sentences_in_the_source())
+    assert [english for english, chinese in catalog.items() if fields(english) != fields(chinese)] == []
+
+
+@pytest.mark.parametrize(
+    ("environment", "language"),
+    [
+        ({"LANG": "zh_CN.UTF-8"}, "zh"),
+        ({"LANG": "zh_CN.UTF-8", "LC_MESSAGES": "en_GB.UTF-8"}, "en"),
+        ({"LANG": "en_US.UTF-8", "LANGUAGE": "fr:zh_CN:en"}, "zh"),
+        ({"LC_ALL": "C", "LANGUAGE": "zh_CN"}, "en"),
+        ({"LANG": "de_DE.UTF-8"}, "en"),
+        ({"LANG": "en_US.UTF-8", "PIPIPONG_LANG": "zh"}, "zh"),
+        ({}, None),
+    ],
+)
+def test_the_language_follows_the_system(environment, language):
+    assert language_of(environment) == language

@@ -1,0 +1,189 @@
+"""The running pet without a display: its commands, its socket, its state file and its end."""
+
+import json
+import os
+import re
+import signal
+import socket
+import stat
+import subprocess
+import time
+
+import pytest
+from support.packs import focus_program, make_pack, pethatch_manifest
+from support.pet import is_alive, wait_for
+
+from pipipong.pet.app.requests import socket_path
+from pipipong.pet.cli import pipipong
+
+CONTRACT = {
+    "running",
+    "pid",
+    "rendererPid",
+    "pet",
+    "state",
+    "action",
+    "window",
+    "sessions",
+    "watchers",
+    "recentTriggers",
+}
+
+
+def test_one_line_for_each_change(user):
+    pet = user.start()
+    user.run("emit", "agent.running", "--session", "build")
+    user.run("emit", "agent.running", "--session", "build")
+    status = user.json("status")
+    assert set(status) >= CONTRACT
+    assert (status["pid"], status["state"], status["action"], status["window"]) == (
+        pet.pid,
+        "running",
+        "core.working",
+        None,
+    )
+    assert status["sessions"] == [{"id": "build", "source": "emit", "state": "running"}]
+    user.run("emit", "agent.failed", "--session", "build", "--message", "3 tests\n\x1b[31mfail", "--badge", "3")
+    assert "build (emit): Failed" in user.run("status").stdout
+    user.run("dismiss")
+    user.run("stop")
+    assert pet.wait(10) == 0
+    assert re.sub(r"\d\d:\d\d:\d\d ", "", user.output()).splitlines() == [
+        "Pipi: idle",
+        "Pipi: running",
+        "Pipi: failed [critical] 3 tests [31mfail (3)",
+        "Pipi: idle",
+    ]
+
+
+def test_without_a_pet(user):
+    status = user.json("status")
+    assert (set(status), status["running"]) == (CONTRACT, False)
+    assert "not running" in user.run("stop").stdout
+    for command in (["emit", "agent.running"], ["play", "waving"]):
+        assert "pipipong run" in user.run(*command, status=1).stderr
+
+
+def test_play_and_wrong_names(user):
+    user.start()
+    user.emit("agent.running")
+    user.ask("play", action="petted")
+    user.wait_until(action="petted")
+    user.wait_until(action="core.working")
+    assert "Did you mean “jumping”" in user.run("play", "jumpin", status=1).stderr
+    assert "system event" in user.run("emit", "system.power.chargingStarted", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--size", "9999"], ["--for", "nan"], ["--terminal", "--headless"], ["stauts"], ["set", "size", "x"]]
+)
+def test_wrong_usage(user, arguments):
+    assert "Usage" in user.run(*arguments, status=2).stderr
+
+
+def test_every_command_has_an_example():
+    assert [name for name, command in pipipong.commands.items() if f"pipipong {name}" not in command.epilog] == []
+
+
+def test_one_instance_and_a_second_start_shows_it(user, tmp_path):
+    first = user.start()
+    user.run("hide")
+    assert "already running" in user.run().stdout
+    assert (user.status()["pid"], user.status()["hidden"]) == (first.pid, False)
+    assert "pipipong stop" in user.run("--demo", status=1).stderr
+    user.run(make_pack(tmp_path / "other"))
+    user.wait_until(pet="other", pid=first.pid)
+    first.kill()
+    first.wait()
+    assert user.start().pid == user.status()["pid"]
+
+
+def test_the_socket_is_the_owners_alone_and_bad_clients_hurt_only_themselves(user):
+    user.start()
+    path = socket_path(user.data)
+    assert [stat.S_IMODE(each.stat().st_mode) for each in (path, path.parent)] == [0o600, 0o700]
+    folder = os.open(path.parent, os.O_PATH)
+    clients = [socket.socket(socket.AF_UNIX) for _ in range(80)]
+    for client in clients:
+        client.connect(f"/proc/self/fd/{folder}/{path.name}")
+    os.close(folder)
+    clients[-1].sendall(b'\xff\xfe\n{"op": "emit", "event": 3}\n' + b"[" * 5000 + b"\n")
+    with clients[-1].makefile() as replies:
+        assert [json.loads(replies.readline())["ok"] for _ in range(3)] == [False] * 3
+    with pytest.raises(ConnectionError):
+        clients[-2].sendall(b"x" * 10_000_000)
+    assert user.status()["running"]
+    for client in clients:
+        client.close()
+
+
+def test_a_home_too_long_for_a_socket_address(user):
+    user.environment["PIPIPONG_HOME"] = str(user.folder / ("很长的 folder " * 12))
+    user.start()
+    assert user.json("status")["running"]
+
+
+def test_a_home_that_cannot_be_made(user):
+    (user.folder / "file").touch()
+    assert "PIPIPONG_HOME" in user.run(status=1, PIPIPONG_HOME=str(user.folder / "file" / "home")).stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+def test_no_child_outlives_the_host(user, number):
+    pet = user.start()
+    renderer = user.status()["rendererPid"]
+    # Stopped, it cannot notice its pipe closing.
+    os.kill(renderer, signal.SIGSTOP)
+    pet.send_signal(number)
+    assert pet.wait(10) == (-9 if number == signal.SIGKILL else 0)
+    wait_for(lambda: not is_alive(renderer))
+
+
+def test_it_ends_quietly_when_its_reader_goes(user):
+    pet = user.start(stdout=subprocess.PIPE)
+    pet.stdout.close()
+    user.ask("emit", event="agent.running")
+    assert (pet.wait(10), user.errors()) == (0, "")
+
+
+def test_demo_goes_from_focus_to_rest(user, tmp_path):
+    pack = make_pack(tmp_path / "p", pethatch_manifest(), runtime=focus_program())
+    (config := tmp_path / "mine.json").write_text(json.dumps(focus_program(rest_after=6)))
+    user.start(pack, "--demo", "--config", config)
+    user.wait_until(state="waiting", clip="waiting")
+    lines = user.output().splitlines()
+    assert "running [working] 豆豆在陪你。" in lines[0]
+    assert "waiting [care] 起来走一走吧。 (" in lines[1]
+
+
+def test_state_file(user, tmp_path):
+    path = tmp_path / "state.json"
+    user.start(make_pack(tmp_path / "p", runtime=focus_program()), "--state-file", path)
+    user.wait_until(state="running", sessions=[])
+
+    def write_limit():
+        path.write_text('\ufeff{"animationState": "idle", "reason": "quota_limit", "summary": "Nearly out"}')
+        user.wait_until(state="waiting", message="Nearly out", tone="critical")
+
+    write_limit()
+    path.write_text('{"animationState": "fai')
+    assert "JSON error" in user.wait_until(state="running")["stateFile"]["problem"]
+    write_limit()
+    os.utime(path, (time.time() - 601,) * 2)
+    user.wait_until(state="running")
+    path.write_text('{"animationState": "failed"}')
+    user.wait_until(state="failed", sessions=[{"id": "state-file", "source": "state-file", "state": "failed"}])
+    path.unlink()
+    user.wait_until(state="running")
+    assert "state.json: It has not changed for 10 minutes" in user.errors()
+
+
+def test_doctor(user):
+    checks = {check["subject"]: check for check in user.json("doctor")}
+    assert (checks["Sandbox"]["verdict"], checks["Window"]["verdict"]) == ("ok", "note")
+    assert "seccomp" in checks["Sandbox"]["detail"]
+
+
+def test_wayland_without_xwayland_falls_back_and_says_why(user):
+    result = user.run("--for", 0, WAYLAND_DISPLAY="wayland-9")
+    assert ("XWayland" in result.stderr, "Pipi: idle" in result.stdout) == (True, True)

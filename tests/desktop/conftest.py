@@ -1,0 +1,17 @@
+import pytest
+from support.desktop import Desktop
+from support.onscreen import OnScreen
+
+
+@pytest.fixture(scope="module")
+def desktop(request):
+    with Desktop(compositor=getattr(request, "param", True)) as desktop:
+        yield desktop
+
+
+@pytest.fixture
+def pet(user, desktop, tmp_path):
+    desktop.xdotool("mouseup", 1, "mousemove", 5, 5)
+    desktop.take_events()
+    yield OnScreen(user, desktop, tmp_path)
+    assert "Qt:" not in user.log()

@@ -1,0 +1,130 @@
+"""Runs the real command in a home of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from pipipong.base.local_socket import Client, NoServerError
+from pipipong.pet.app.requests import socket_path
+
+PIPIPONG = Path(sys.executable).with_name("pipipong")
+
+
+def clean_environment(folder):
+    """Nothing of the machine's own: no home, display, bus or language."""
+    return {
+        "PATH": os.environ["PATH"],
+        "HOME": str(folder / "home"),
+        "PIPIPONG_HOME": str(folder / "data"),
+        "LANG": "C.UTF-8",
+        "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={folder}/no-bus",
+        "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/no-bus",
+        "XDG_CACHE_HOME": str(folder / "cache"),
+        **{name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
+    }
+
+
+def wait_for(condition, seconds=20, pause=0.02):
+    """Returns the condition's first true value. The limit is a guard against hanging, not a measure of speed."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(pause)
+    return value
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class User:
+    def __init__(self, folder):
+        self.folder = folder
+        self.environment = clean_environment(folder)
+        self.home = Path(self.environment["HOME"])
+        self.home.mkdir(exist_ok=True)
+        self._started = []
+
+    @property
+    def data(self):
+        return Path(self.environment["PIPIPONG_HOME"])
+
+    def run(self, *arguments, status=0, **environment):
+        result = subprocess.run(
+            [PIPIPONG, *map(str, arguments)],
+            env=self.environment | environment,
+            cwd=self.home,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=90,
+            check=False,
+        )
+        assert "Traceback" not in result.stderr
+        assert "bug in PipiPong" not in result.stderr, self.log()
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    def json(self, *arguments, status=0):
+        return json.loads(self.run(*arguments, "--json", status=status).stdout)
+
+    def spawn(self, *arguments, environment=None, **streams):
+        with (self.folder / "stdout").open("w") as output, (self.folder / "stderr").open("w") as errors:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": errors} | streams
+            command = [PIPIPONG, "run", *map(str, arguments)]
+            self._started.append(subprocess.Popen(command, env=self.environment | (environment or {}), **streams))
+        return self._started[-1]
+
+    def start(self, *arguments, **options):
+        process = self.spawn(*arguments, **options)
+        wait_for(lambda: process.poll() is not None or self.status())
+        assert process.poll() is None, self.errors()
+        return process
+
+    def ask(self, op, **fields):
+        with Client(socket_path(self.data), 20) as client:
+            return client.ask({"op": op, **fields})
+
+    def emit(self, event, **fields):
+        reply = self.ask("emit", event=event, **fields)
+        assert reply["ok"], reply
+
+    def status(self):
+        try:
+            return self.ask("status")
+        except NoServerError:
+            return None
+
+    def wait_until(self, seconds=20, **expected):
+        """Returns the first status with these values."""
+        deadline = time.monotonic() + seconds
+        while True:
+            status = self.status() or {}
+            found = {key: status.get(key) for key in expected}
+            if found == expected:
+                return status
+            assert time.monotonic() < deadline, f"expected {expected}, found {found}\n{self.errors()}{self.log()}"
+            time.sleep(0.02)
+
+    def output(self):
+        return (self.folder / "stdout").read_text()
+
+    def errors(self):
+        return (self.folder / "stderr").read_text()
+
+    def log(self):
+        path = self.data / "pipipong.log"
+        return path.read_text() if path.is_file() else ""
+
+    def close(self):
+        for process in self._started:
+            process.kill()
+            process.wait()
