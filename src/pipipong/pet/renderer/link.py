@@ -10,7 +10,7 @@ from pipipong.pet.renderer.protocol import ProtocolError, Reply, Request
 
 ANSWER_SECONDS = 1.5
 LOADING_SECONDS = 30.0
-HEARTBEAT_SECONDS = 10.0
+HEARTBEAT_SECONDS = 30.0
 """Every request is followed by a ping, so this matters only while nothing is being asked."""
 _MAX_BACKLOG_BYTES = protocol.MAX_REQUEST_BYTES + 2**20
 

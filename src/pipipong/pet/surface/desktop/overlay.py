@@ -1,6 +1,6 @@
 """A shaped, translucent window that stays on top and never has the focus."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QBackingStore, QExposeEvent, QImage, QPainter, QRegion, QSurfaceFormat, QWindow
 
 from pipipong.pet.surface.placement import Box
@@ -30,6 +30,8 @@ class Overlay(QWindow):
         self._store = QBackingStore(self)
         self._image = QImage()
         self._shape = QRegion()
+        self._painted_size: QSize | None = None
+        self.composited = False
 
     @property
     def box(self) -> Box:
@@ -45,12 +47,14 @@ class Overlay(QWindow):
         self._paint()
 
     def exposeEvent(self, event: QExposeEvent) -> None:
-        self._paint()
+        # Each change of shape causes one of these, though a compositor still has what we painted just after it.
+        if not (self.composited and self.isExposed() and self._painted_size == self.size()):
+            self._paint()
 
     def _paint(self) -> None:
-        if not self.isExposed():
+        self._painted_size = size = self.size() if self.isExposed() else None
+        if size is None:
             return
-        size = self.size()
         whole = QRegion(0, 0, size.width(), size.height())
         self._store.resize(size)
         self._store.beginPaint(whole)

@@ -24,6 +24,8 @@ class QtLoop:
             arguments += ["-platform", "xcb"]
             # Nothing here draws with OpenGL, and probing for it loads the graphics driver.
             os.environ["QT_XCB_GL_INTEGRATION"] = "none"
+            # Qt's own dispatcher does less on each wake-up. Only the GTK theme's dialogs need GLib's, and we have none.
+            os.environ["QT_NO_GLIB"] = "1"
         self._application = QApplication(arguments)
         self._application.setApplicationName("PipiPong")
         self._application.setQuitOnLastWindowClosed(False)

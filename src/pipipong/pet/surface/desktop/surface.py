@@ -100,6 +100,7 @@ class DesktopSurface(Surface):
 
     def draw(self, frame: _Frame) -> None:
         previous, self._frame = self._frame, frame
+        self._window.composited = not self._hard_edges
         self._window.set_picture(frame.image, frame.shape)
         if previous is None or (previous.size, previous.anchor) != (frame.size, frame.anchor):
             self._top = frame.top
