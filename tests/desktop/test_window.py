@@ -35,7 +35,7 @@ def test_gaze_follows_the_pointer_and_gives_way_to_the_idle_loop(pet, desktop):
     pet.start(rows=11)
     x, y = pet.middle
     for (dx, dy), cell in [((0, -500), (9, 0)), ((-500, -12), (10, 4)), ((-400, -412), (10, 6)), ((110, -12), (9, 4))]:
-        desktop.xdotool("mousemove_relative", 1, 1, "mousemove", x + dx, y + dy)
+        desktop.xdotool("mousemove", x + dx, y + dy)
         wait_for(lambda cell=cell: pet.cell() == cell)
     pet.shows("idle")
 
@@ -129,6 +129,25 @@ def test_the_menu(pet, user):
     assert pet.process.wait(10) == 0
     stored = preferences.load(user.data)
     assert (stored.pet, stored.size, stored.do_not_disturb, stored.reduced_motion) == ("zebra", 160, True, True)
+
+
+def test_the_tray_icon_hides_and_shows_the_pet(pet, user, desktop):
+    tray = desktop.start("trayer", "--edge", "top", "--align", "right", "--widthtype", "pixel", "--width", 30)
+    try:
+        wait_for(lambda: desktop.colour_at(1265, 13) != BACKDROP)
+        empty = desktop.pixels(1250, 0, 30, 26)
+        pet.start()
+        wait_for(lambda: desktop.pixels(1250, 0, 30, 26) != empty)
+        desktop.xdotool("mousemove", 1267, 13, "click", 1)
+        user.wait_until(hidden=True)
+        desktop.xdotool("click", 3)
+        wait_for(pet.menus)
+        desktop.xdotool("key", "--delay", 60, "Up", "Up", "Return")
+        pet.shows("idle")
+        user.run("stop")
+        assert pet.process.wait(10) == 0
+    finally:
+        tray.terminate()
 
 
 @pytest.mark.parametrize("scale", [1, 1.5, 2])

@@ -57,6 +57,7 @@ TEST_PROGRAMS = {
     "xrandr": "x11-xserver-utils xrandr xorg-xrandr xrandr",
     "openbox": "openbox openbox openbox openbox",
     "picom": "picom picom picom picom",
+    "trayer": "trayer trayer trayer trayer",
     "dbus-daemon": "dbus dbus-daemon dbus dbus-1",
 }
 

@@ -1,5 +1,6 @@
 """A shaped, translucent window that stays on top and never has the focus."""
 
+import shiboken6
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QBackingStore, QExposeEvent, QImage, QPainter, QRegion, QSurfaceFormat, QWindow
 
@@ -45,6 +46,11 @@ class Overlay(QWindow):
             # To Qt an empty mask means none, which would make the whole rectangle solid.
             self.setMask(QRegion(-1, -1, 1, 1) if shape.isEmpty() else shape)
         self._paint()
+
+    def dispose(self) -> None:
+        """Python would free the backing store after Qt has closed the display, which crashes."""
+        self.destroy()
+        shiboken6.delete(self._store)
 
     def exposeEvent(self, event: QExposeEvent) -> None:
         # Each change of shape causes one of these, though a compositor still has what we painted just after it.

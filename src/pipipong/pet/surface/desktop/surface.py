@@ -142,9 +142,10 @@ class DesktopSurface(Surface):
         return self._window.box._asdict() if self._frame else None
 
     def close(self) -> None:
-        for part in (self._tray, self._menu, self._bubble, self._window):
-            if part is not None:
-                part.hide()
+        if self._tray:
+            self._tray.hide()
+        for window in filter(None, (self._bubble, self._window)):
+            window.dispose()
         if self._x11:
             self._x11.close()
 

@@ -45,7 +45,8 @@ class X11Desktop:
         """Calls back once. A mouse reports up to a thousand times a second, so we do not stay subscribed."""
         self._on_motion = callback
         if self.reports_motion:
-            mask = xinput.RawMotionMask if callback else 0
+            # Raw events come from any window. The others are for a pointer that is set by software, as in remote use.
+            mask = xinput.RawMotionMask | xinput.MotionMask if callback else 0
             self._request(lambda: self._root.xinput_select_events([(xinput.AllMasterDevices, mask)]))
 
     def left_button_is_down(self) -> bool:
