@@ -34,7 +34,8 @@ class Desktop:
         ready = os.path.join(self._home.name, "ready")  # noqa: PTH118
         self.start("openbox", "--sm-disable", "--startup", f"touch {ready}")
         wait_for(lambda: os.path.exists(ready))  # noqa: PTH110
-        self.backdrop = self.open_window(0, 0, *size, BACKDROP)
+        # One pixel short, or Openbox would take it for a full-screen program and put it above the tray.
+        self.backdrop = self.open_window(0, 0, size[0], size[1] - 1, BACKDROP)
         if compositor:
             self.start_compositor()
         self.xdotool("mousemove", 5, 5)
