@@ -41,7 +41,11 @@ def _catalog(code: str) -> dict[str, str]:
 
 def tr(sentence: str, /, **values: object) -> str:
     """The sentence in the user's language. Values are inserted once, so braces in them stay text."""
-    return _catalog(language()).get(sentence, sentence).format(**values)
+    return template(sentence).format(**values)
+
+
+def template(sentence: str) -> str:
+    return _catalog(language()).get(sentence, sentence)
 
 
 def translatable(sentence: str) -> str:

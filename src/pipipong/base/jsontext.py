@@ -24,13 +24,24 @@ class JsonError(ValueError):
         self.remedy = remedy
 
 
+class TooDeepError(JsonError):
+    pass
+
+
 def parse_object(data: bytes) -> JsonObject:
-    text = _decode(data)
-    one_object = tr("The file must hold one JSON object, in curly brackets.")
+    document = parse(data)
+    if not isinstance(document, dict):
+        raise JsonError(tr("The file holds a list or a single value."), _one_object())
+    return document
+
+
+def parse(data: bytes, *, utf8_only: bool = False, **hooks: Any) -> Any:
+    """`hooks` are those of `json.loads`."""
+    text = decode_text(data, utf8_only)
     if not text.strip():
-        raise JsonError(tr("The file is empty."), one_object)
+        raise JsonError(tr("The file is empty."), _one_object())
     try:
-        document = json.loads(text)
+        return json.loads(text, **hooks)
     except json.JSONDecodeError as error:
         cause = tr(
             "JSON error on line {line}, column {column}: {detail}.",
@@ -39,11 +50,14 @@ def parse_object(data: bytes) -> JsonObject:
             detail=error.msg.removesuffix(" at").removesuffix(" starting"),
         )
         raise JsonError(cause, _remedy(text, error.pos)) from None
-    except (RecursionError, ValueError):
-        raise JsonError(tr("The JSON is nested too deeply, or holds an enormous number."), one_object) from None
-    if not isinstance(document, dict):
-        raise JsonError(tr("The file holds a list or a single value."), one_object)
-    return document
+    except RecursionError:
+        raise TooDeepError(tr("The JSON is nested too deeply."), tr("Make it smaller.")) from None
+    except ValueError:
+        raise JsonError(tr("The JSON holds an enormous number."), tr("Make it smaller.")) from None
+
+
+def _one_object() -> str:
+    return tr("The file must hold one JSON object, in curly brackets.")
 
 
 def is_number(value: object) -> TypeGuard[float]:
@@ -51,8 +65,8 @@ def is_number(value: object) -> TypeGuard[float]:
     return (type(value) is int and abs(value) < 2**53) or (type(value) is float and math.isfinite(value))
 
 
-def _decode(data: bytes) -> str:
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
+def decode_text(data: bytes, utf8_only: bool = False) -> str:
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark) and not utf8_only), "utf-8-sig")
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:

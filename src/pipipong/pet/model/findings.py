@@ -15,6 +15,7 @@ class Status(StrEnum):
     VALID_WITH_WARNINGS = "VALID_WITH_WARNINGS"
     INCOMPATIBLE = "INCOMPATIBLE"
     BLOCKED_UNSAFE = "BLOCKED_UNSAFE"
+    PERMISSION_REQUIRED = "PERMISSION_REQUIRED"
 
 
 class Code(StrEnum):
@@ -25,6 +26,13 @@ class Code(StrEnum):
     SCHEMA_INVALID = "PPAS_E_SCHEMA_INVALID"
     MISSING_CORE_ACTION = "PPAS_E_MISSING_CORE_ACTION"
     ASSET_MISSING = "PPAS_E_ASSET_MISSING"
+    ACTION_GRAPH_INVALID = "PPAS_E_ACTION_GRAPH_INVALID"
+    TRIGGER_SCOPE = "PPAS_E_TRIGGER_SCOPE_EXCEEDS_CAPABILITY"
+    CAPABILITY_UNSUPPORTED = "PPAS_E_CAPABILITY_UNSUPPORTED"
+    PERMISSION_DENIED = "PPAS_E_PERMISSION_DENIED"
+    EXTENSION_UNSUPPORTED = "PPAS_E_EXTENSION_UNSUPPORTED"
+    RUNTIME_TIMEOUT = "PPAS_E_RUNTIME_TIMEOUT"
+    INTEGRITY_MISMATCH = "PPAS_E_INTEGRITY_MISMATCH"
     RENDERER_CRASH = "PPAS_E_RENDERER_CRASH"
     GRID_MISMATCH = "PPAS_E_GRID_MISMATCH"
     SECTION_IGNORED = "PPAS_W_SECTION_IGNORED"
@@ -32,9 +40,25 @@ class Code(StrEnum):
     BLANK_FRAMES = "PPAS_W_BLANK_FRAMES"
     OPAQUE_SHEET = "PPAS_W_OPAQUE_SHEET"
     ACTION_FALLBACK = "PPAS_W_ACTION_FALLBACK"
+    UNKNOWN_FIELD = "PPAS_W_UNKNOWN_FIELD"
+    UNKNOWN_EXTENSION = "PPAS_W_UNKNOWN_EXTENSION"
+    PLATFORM_NOT_LISTED = "PPAS_W_PLATFORM_NOT_LISTED"
+    PROFILE_DOWNGRADED = "PPAS_W_PROFILE_DOWNGRADED"
+    PRIORITY_CLAMPED = "PPAS_W_PRIORITY_CLAMPED"
+    MARKER = "PPAS_W_MARKER"
+    DEFAULT_COMPLETION = "PPAS_W_DEFAULT_COMPLETION"
+    PARTIAL_INTEGRITY = "PPAS_W_PARTIAL_INTEGRITY"
+    MISSING_TEXT = "PPAS_W_MISSING_TEXT"
+    FRAME_SIZE = "PPAS_W_FRAME_SIZE"
+    OPAQUE_FRAME = "PPAS_W_OPAQUE_FRAME"
+    HEAVY_CLIP = "PPAS_W_HEAVY_CLIP"
+    SILENCED = "PPAS_W_SILENCED"
+    ACTION_FAILS = "PPAS_W_ACTION_FAILS"
+    ACTION_TIMES_OUT = "PPAS_W_ACTION_TIMES_OUT"
 
 
-_ALWAYS_UNSAFE = {Code.PATH_TRAVERSAL, Code.SIZE_LIMIT, Code.FORBIDDEN_FILE}
+_ERRORS_SHOWN = 20
+_ALWAYS_UNSAFE = {Code.PATH_TRAVERSAL, Code.SIZE_LIMIT, Code.FORBIDDEN_FILE, Code.INTEGRITY_MISMATCH}
 
 
 class Finding(Struct, frozen=True):
@@ -49,11 +73,19 @@ class Finding(Struct, frozen=True):
     def severity(self) -> Literal["error", "warning"]:
         return "warning" if self.code.startswith("PPAS_W_") else "error"
 
+    @property
+    def file(self) -> str:
+        return self.path.partition("#/")[0]
+
+    @property
+    def pointer(self) -> str:
+        return self.path[len(self.file) + 1 :]
+
     def __str__(self) -> str:
         return plain(f"{self.path}: {self.message} {self.remedy}", 1000)
 
 
-def status_of(findings: Iterable[Finding]) -> Status:
+def status_of(findings: Iterable[Finding], *, needs_permission: bool = False) -> Status:
     status = Status.VALID
     for finding in findings:
         if finding.unsafe or finding.code in _ALWAYS_UNSAFE:
@@ -62,12 +94,13 @@ def status_of(findings: Iterable[Finding]) -> Status:
             status = Status.INCOMPATIBLE
         elif status is Status.VALID:
             status = Status.VALID_WITH_WARNINGS
-    return status
+    return Status.PERMISSION_REQUIRED if needs_permission and status is not Status.INCOMPATIBLE else status
 
 
 class RefusedError(UserError):
     """A package cannot be played. At least one of the findings is an error."""
 
     def __init__(self, *findings: Finding) -> None:
-        super().__init__("\n".join(str(finding) for finding in findings if finding.severity == "error"))
+        errors = [f"{finding} ({finding.code})" for finding in findings if finding.severity == "error"]
+        super().__init__("\n".join(errors[:_ERRORS_SHOWN] + ["…"] * (len(errors) > _ERRORS_SHOWN)))
         self.findings = findings

@@ -1,16 +1,22 @@
 """Clips and actions (PPAS §6 to §8). This is all that the renderer learns about a pet."""
 
 from enum import IntEnum, StrEnum
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr
 from pipipong.base.text import closest, plain
+from pipipong.pet.model.graph import Node
 
 MIN_FRAME_MS = 16
 MAX_ACTION_MS = 60_000
+MAX_SOUND_MS = 30_000
 GAZE_DIRECTIONS = 16
+SAFE_MARKER = "action.safeToInterrupt"
+
+InterruptPolicy = Literal["immediate", "atMarker", "afterIteration"]
 
 
 class Core(StrEnum):
@@ -29,10 +35,20 @@ class Core(StrEnum):
     HOVER = "core.hover"
     DROPPED = "core.dropped"
     CONFUSED = "core.confused"
+    CANCELLED = "core.cancelled"
+    OFFLINE = "core.offline"
+    WALK = "core.walk"
+    RUN = "core.run"
     JUMP = "core.jump"
     DOUBLE_CLICKED = "core.doubleClicked"
     LONG_PRESSED = "core.longPressed"
 
+
+MINIMUM_ACTIONS = tuple(Core)[:8]
+STANDARD_ACTIONS = (Core.WAKE, Core.SLEEP)
+LASTING_ACTIONS = (Core.IDLE, Core.SLEEP, Core.THINKING, Core.WORKING, Core.LISTENING, Core.CONFUSED, Core.DRAGGING)
+QUIET_STATES = (Core.IDLE, Core.SLEEP)
+"""They last for hours, so a sound in them would be background music, which PPAS §6.7 forbids."""
 
 # What stands in for an action that a pet lacks. Every chain ends in idle.
 STAND_INS: dict[str, str] = {
@@ -41,6 +57,7 @@ STAND_INS: dict[str, str] = {
     Core.DOUBLE_CLICKED: Core.JUMP,
     Core.LONG_PRESSED: Core.CLICKED,
     Core.JUMP: Core.CLICKED,
+    Core.RUN: Core.WALK,
 }
 
 
@@ -49,6 +66,7 @@ class Priority(IntEnum):
 
     IDLE = 10
     AMBIENT = 30
+    DEFAULT = 40
     CUSTOM = 60
     TASK = 70
     NEEDS_YOU = 75
@@ -79,6 +97,10 @@ class Clip(Struct, frozen=True):
     anchor: Point = DEFAULT_ANCHOR
     then: str | None = None
     """The clip that follows while a state lasts. None repeats this one."""
+    plays: int | None = None
+    """How many times it plays in an action. None is for ever."""
+    markers: dict[str, int] = field(default_factory=dict)
+    """Each is reached when its frame begins."""
 
     @property
     def duration_ms(self) -> int:
@@ -87,8 +109,17 @@ class Clip(Struct, frozen=True):
 
 class Action(Struct, frozen=True):
     clip: str
+    """What it plays; for a graph, the clip that best stands for it."""
     clip_facing_left: str | None = None
     slowdown: float = 1.0
+    graph: Node | None = None
+    """Without one, the clip plays through once as an action, and repeats as a state."""
+    priority: int | None = None
+    """Only a package's custom actions have their own."""
+    interrupt: InterruptPolicy = "immediate"
+    safe_markers: tuple[str, ...] = (SAFE_MARKER,)
+    max_ms: int = MAX_ACTION_MS
+    fallback: str = Core.IDLE.value
 
 
 class Gaze(Struct, frozen=True):
@@ -105,12 +136,19 @@ class Pet(Struct, frozen=True):
     pixel_art: bool = False
     natural_width: int | None = None
     """The width in pixels that its author wants at the default size."""
+    sounds: dict[str, int] = field(default_factory=dict)
+    """Their lengths in milliseconds."""
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    """A package's own choices for the actions that it lacks. They have no rings."""
 
     def resolve(self, action_id: str) -> str:
         """The action itself, or the nearest one that this pet has."""
-        while action_id not in self.actions:
-            action_id = STAND_INS.get(action_id, Core.IDLE)
-        return str(action_id)
+        # Bounded, because a package's choices and ours may together form a ring.
+        for _ in Core:
+            if action_id in self.actions:
+                return str(action_id)
+            action_id = self.stand_ins.get(action_id) or STAND_INS.get(action_id, Core.IDLE)
+        return Core.IDLE.value
 
     def require_action(self, name: str) -> None:
         """For a name that the user typed. Any core action will do, because each has a stand-in."""

@@ -22,7 +22,10 @@ class Spot(Struct, frozen=True):
 
 class Preferences(Struct, frozen=True):
     pet: str = BUILTIN_ID
+    pet_folder: str | None = None
+    """For a pet in another program's folder, whose id changes if a namesake turns up."""
     size: Size = DEFAULT_SIZE
     do_not_disturb: bool = False
     reduced_motion: bool = False
+    mute: bool = False
     spot: Spot | None = None

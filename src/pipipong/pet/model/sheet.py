@@ -35,3 +35,4 @@ class Survey(Struct, frozen=True):
     drawn_columns: int | None = None
     """Set when the grid's lines cut through the drawings, and this many columns would not."""
     drawn_rows: int | None = None
+    shifted: bool = False

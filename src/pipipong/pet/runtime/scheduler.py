@@ -1,23 +1,32 @@
-"""One main action at a time, by the priorities of PPAS §15.
+"""One main action at a time, by the priorities, interrupt policies and fallbacks of PPAS §15.
 
-A *state* repeats and returns after whatever interrupted it. An *action* plays once, and is cancelled for good.
+A *state* repeats, and returns after whatever interrupted it. An *action* plays once, and is cancelled for good.
 A *drag* repeats too, and beats both.
 """
 
-from collections import deque
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from random import Random
 from typing import Literal
 
-from pipipong.pet.model.pet import MAX_ACTION_MS, Core, Pet, Priority
-from pipipong.pet.runtime.cues import ActionEnded, ActionStarted, Cue, PlayClip, Result
-from pipipong.pet.runtime.timing import Timeline
+from pipipong.pet.model.conditions import Scalar
+from pipipong.pet.model.pet import MIN_FRAME_MS, QUIET_STATES, Core, Pet, Priority
+from pipipong.pet.runtime.cues import ActionEnded, ActionStarted, Cue, PlayClip, Result, SafeIdle
+from pipipong.pet.runtime.performance import Failure, Performance, Setting
+from pipipong.pet.runtime.timing import NEVER
 
 QUEUE_LENGTH = 8
 QUEUE_PATIENCE_MS = 60_000
+INTERRUPT_PATIENCE_MS = 1000
+MAX_FALLBACKS = 8
+"""In a row. The next one is idle."""
+_CATCH_UP_MS = 200
+"""A step that is less late than this happens at its own time, so that real time and virtual time agree."""
 
 Facing = Literal["left", "right"]
-WhenBusy = Literal["skip", "queue", "interrupt"]
+WhenBusy = Literal["skip", "announce", "follow", "queue", "interrupt"]
+"""Hover is skipped. News is announced over the same session's, and follows another's. A package's actions queue."""
 
 
 class _Kind(Enum):
@@ -32,18 +41,24 @@ class _Move(Enum):
     DROP = auto()
 
 
-# What becomes of a request that does not outrank the thing that is playing. It never waits behind a state,
-# which may last for hours.
-_WHEN_OUTRANKED: dict[tuple[_Kind, WhenBusy], _Move] = {
-    (_Kind.STATE, "skip"): _Move.DROP,
-    (_Kind.STATE, "queue"): _Move.DROP,
-    (_Kind.STATE, "interrupt"): _Move.START,
-    (_Kind.ACTION, "skip"): _Move.DROP,
-    (_Kind.ACTION, "queue"): _Move.WAIT,
-    (_Kind.ACTION, "interrupt"): _Move.START,
-    (_Kind.DRAG, "skip"): _Move.DROP,
-    (_Kind.DRAG, "queue"): _Move.WAIT,
-    (_Kind.DRAG, "interrupt"): _Move.WAIT,
+_START, _WAIT, _DROP = _Move
+# What becomes of a request whose priority is (lower, the same, higher) than that of the thing that is playing.
+_MOVES: dict[tuple[_Kind, WhenBusy], tuple[_Move, _Move, _Move]] = {
+    (_Kind.STATE, "skip"): (_DROP, _START, _START),
+    (_Kind.STATE, "announce"): (_DROP, _START, _START),
+    (_Kind.STATE, "follow"): (_DROP, _START, _START),
+    (_Kind.STATE, "queue"): (_WAIT, _START, _START),
+    (_Kind.STATE, "interrupt"): (_START, _START, _START),
+    (_Kind.ACTION, "skip"): (_DROP, _START, _START),
+    (_Kind.ACTION, "announce"): (_WAIT, _START, _START),
+    (_Kind.ACTION, "follow"): (_WAIT, _WAIT, _START),
+    (_Kind.ACTION, "queue"): (_WAIT, _WAIT, _START),
+    (_Kind.ACTION, "interrupt"): (_START, _START, _START),
+    (_Kind.DRAG, "skip"): (_DROP, _DROP, _DROP),
+    (_Kind.DRAG, "announce"): (_WAIT, _WAIT, _WAIT),
+    (_Kind.DRAG, "follow"): (_WAIT, _WAIT, _WAIT),
+    (_Kind.DRAG, "queue"): (_WAIT, _WAIT, _WAIT),
+    (_Kind.DRAG, "interrupt"): (_WAIT, _WAIT, _WAIT),
 }
 
 
@@ -52,118 +67,260 @@ class _Request:
     kind: _Kind
     action: str
     priority: int
-    asked_at_ms: float = 0
+    when_busy: WhenBusy = "skip"
+    asked_ms: float = 0
+    fallbacks: int = 0
+
+    @property
+    def is_news(self) -> bool:
+        return self.when_busy in ("announce", "follow")
 
 
 class Scheduler:
     """Each method takes the time in milliseconds. `take_cues` hands over what they produced."""
 
-    def __init__(self, pet: Pet) -> None:
+    def __init__(self, pet: Pet, seed: int | None = None) -> None:
         self._pet = pet
+        self._setting = Setting(pet, Random(seed))
         self._state = _Request(_Kind.STATE, Core.IDLE.value, Priority.IDLE)
         self._playing: _Request | None = None
-        self._queue: deque[_Request] = deque(maxlen=QUEUE_LENGTH)
-        self._facing: Facing = "right"
+        self._run: Performance | None = None
+        """None while a lasting graph pauses between two rounds, and after even idle has failed."""
+        self._repeats_ms = NEVER
+        self._queue: list[_Request] = []
+        self._challenger: _Request | None = None
+        """It outranks what is playing, and waits for the moment that the interrupt policy allows."""
+        self._switches_ms = NEVER
         self._gaze: int | None = None
-        self._clip = ""
-        self._ends_with: Result = "completed"
-        self._cues: list[Cue] = []
-        self.deadline_ms: float | None = None
+        self._clip_repeats = False
+        self.last_failure: Failure | None = None
+
+    @property
+    def deadline_ms(self) -> float | None:
         """When `advance` must be called next. None while nothing will change by itself."""
+        moment = min(self._run.wakes_ms if self._run else self._repeats_ms, self._limit_ms(), self._switches_ms)
+        return None if moment == NEVER else moment
+
+    @property
+    def at_rest(self) -> bool:
+        """Nothing but the state is playing, or could play."""
+        return self._playing is None or (self._playing.kind is not _Kind.ACTION and self._switches_ms == NEVER)
 
     def take_cues(self) -> list[Cue]:
-        cues, self._cues = self._cues, []
+        cues, self._setting.outbox = self._setting.outbox, []
         return cues
+
+    def set_context(self, fields: Mapping[str, Scalar]) -> None:
+        self._setting.context.update(fields)
 
     def set_state(self, now_ms: float, action: str, priority: int) -> None:
         self.advance(now_ms)
-        playing = self._playing
-        self._state = _Request(_Kind.STATE, self._pet.resolve(action), priority)
+        playing, challenger = self._playing, self._challenger
+        self._state = _Request(_Kind.STATE, self._pet.resolve(action), priority, asked_ms=now_ms)
+        if challenger and challenger.kind is _Kind.STATE:
+            self._challenger = None
         if playing and playing.kind is _Kind.STATE and playing.action == self._state.action:
             self._playing = self._state
-        elif (
-            not playing or playing.kind is _Kind.STATE or (playing.kind is _Kind.ACTION and priority > playing.priority)
-        ):
-            self._start(now_ms, self._state)
+        elif playing is None or playing.kind is _Kind.STATE:
+            self._begin(now_ms, self._next(now_ms))
+        elif playing.kind is _Kind.ACTION and priority > playing.priority:
+            self._challenge(replace(self._state, asked_ms=challenger.asked_ms if challenger else now_ms))
+        self._settle(now_ms)
 
     def play(self, now_ms: float, action: str, priority: int, when_busy: WhenBusy) -> None:
         self.advance(now_ms)
-        request = _Request(_Kind.ACTION, self._pet.resolve(action), priority, now_ms)
-        if request.action == Core.IDLE != action:
+        request = _Request(_Kind.ACTION, self._pet.resolve(action), priority, when_busy, now_ms)
+        if request.action == Core.IDLE != action or self._playing is None:
             # Idle standing in for a reaction that the pet lacks would only hide the state.
             return
-        playing = self._playing or self._state
-        outranks = playing.kind is not _Kind.DRAG and priority >= playing.priority
-        move = _Move.START if outranks else _WHEN_OUTRANKED[playing.kind, when_busy]
-        if move is _Move.START:
-            self._start(now_ms, request)
-        elif move is _Move.WAIT and all(waiting.action != request.action for waiting in self._queue):
-            self._queue.append(request)
+        rank = (priority >= self._playing.priority) + (priority > self._playing.priority)
+        move = _MOVES[self._playing.kind, when_busy][rank]
+        if move is _START:
+            self._challenge(request)
+        elif move is _WAIT:
+            self._enqueue(request)
+        self._settle(now_ms)
 
     def drag(self, now_ms: float, facing: Facing | None) -> None:
         """Begins or turns a drag; None ends it."""
         self.advance(now_ms)
         dragging = self._playing is not None and self._playing.kind is _Kind.DRAG
         if facing is not None:
-            turned, self._facing = facing != self._facing, facing
+            turned = facing != self._setting.context["context.pet.facing"]
+            self.set_context({"context.pet.facing": facing})
             if not dragging:
-                self._start(now_ms, _Request(_Kind.DRAG, self._pet.resolve(Core.DRAGGING), Priority.USER))
+                self._begin(now_ms, _Request(_Kind.DRAG, self._pet.resolve(Core.DRAGGING), Priority.USER))
             elif turned:
-                self._show_action(now_ms)
+                self._perform(now_ms, first=False)
         elif dragging:
-            if Core.DROPPED in self._pet.actions:
-                self._start(now_ms, _Request(_Kind.ACTION, Core.DROPPED.value, Priority.USER), "completed")
-            else:
-                self._start(now_ms, self._next(now_ms), "completed")
+            landing = _Request(_Kind.ACTION, self._pet.resolve(Core.DROPPED), Priority.USER)
+            self._begin(now_ms, landing if landing.action != Core.IDLE else self._next(now_ms), "completed")
+        self._settle(now_ms)
 
     def look(self, now_ms: float, direction: int | None) -> None:
         """Turns the idle pet's head; None returns it to its loop."""
         self.advance(now_ms)
         turned, self._gaze = direction != self._gaze, direction
         if turned and self._can_look():
-            self._show_action(now_ms)
+            self._perform(now_ms, first=False)
+            self._settle(now_ms)
+
+    def lose_picture(self, now_ms: float, picture: int) -> None:
+        """It cannot be drawn, so whatever plays a clip with it fails from now on."""
+        self.advance(now_ms)
+        for name, clip in self._pet.clips.items():
+            if any(frame.picture == picture for frame in clip.frames):
+                self._setting.broken_clips.add(name)
+        if self._run:
+            self._run.wakes_ms = now_ms
+        self._settle(now_ms)
 
     def advance(self, now_ms: float) -> None:
-        if self._playing is None or self.deadline_ms is None or now_ms < self.deadline_ms:
-            return
-        if self._playing.kind is _Kind.ACTION:
-            self._start(now_ms, self._next(now_ms), self._ends_with)
-        else:
-            self._show_clip(now_ms, self._pet.clips[self._clip].then or self._clip, 1.0)
+        while (due := self.deadline_ms) is not None and due <= now_ms:
+            moment = due if now_ms - due < _CATCH_UP_MS else now_ms
+            self._step(moment)
+            self._plan_switch(moment)
 
-    def _next(self, now_ms: float) -> _Request:
-        while self._queue:
-            request = self._queue.popleft()
-            if now_ms - request.asked_at_ms < QUEUE_PATIENCE_MS and request.priority >= self._state.priority:
-                return request
+    def _settle(self, now_ms: float) -> None:
+        self._plan_switch(now_ms)
+        self.advance(now_ms)
+
+    def _step(self, now_ms: float) -> None:
+        run, playing, cues = self._run, self._playing, self._setting.outbox
+        assert playing
+        said, outcome = len(cues), None
+        if run and run.wakes_ms <= now_ms:
+            outcome = run.step(now_ms)
+        is_over = now_ms >= self._limit_ms()
+        if outcome is None and (is_over or now_ms >= self._switches_ms):
+            # It does not get to do what it has just begun.
+            del cues[said:]
+        if run and outcome is False:
+            self.last_failure = run.failure
+            self._fall_back(now_ms, playing, "failed")
+        elif playing.kind is _Kind.ACTION and outcome:
+            self._begin(now_ms, self._next(now_ms), "completed")
+        elif playing.kind is _Kind.ACTION and is_over:
+            self._fall_back(now_ms, playing, "timeout")
+        elif now_ms >= self._switches_ms or (outcome and self._waits_for_a_round_end(now_ms)):
+            self._begin(now_ms, self._challenger or self._next(now_ms, between_rounds=True))
+        elif run and (outcome or is_over):
+            run.end()
+            self._run, self._repeats_ms = None, max(now_ms, run.started_ms + MIN_FRAME_MS)
+        elif run is None:
+            self._perform(now_ms, first=False)
+        else:
+            self._keep_moving(cues[said:])
+
+    def _keep_moving(self, new_cues: list[Cue]) -> None:
+        """A graph that begins without a clip must not leave the pet frozen on the last one's end."""
+        for cue in new_cues:
+            if isinstance(cue, PlayClip):
+                self._clip_repeats = cue.plays is None
+        if self._run and self._run.clip is None and not self._clip_repeats:
+            self._clip_repeats = True
+            self._setting.outbox.append(PlayClip(self._pet.actions[Core.IDLE].clip, None))
+
+    def _limit_ms(self) -> float:
+        if self._run is None or self._playing is None:
+            return NEVER
+        action = self._pet.actions[self._playing.action]
+        lasts = self._playing.kind is not _Kind.ACTION and action.graph is None
+        return NEVER if lasts else self._run.started_ms + action.max_ms
+
+    def _plan_switch(self, now_ms: float) -> None:
+        playing, run, challenger = self._playing, self._run, self._challenger
+        if playing and challenger:
+            action = self._pet.actions[playing.action]
+            forced = playing.kind is _Kind.STATE or challenger.priority >= Priority.USER
+            if run is None or forced or action.interrupt == "immediate":
+                safe = now_ms
+            elif action.interrupt == "atMarker":
+                safe = run.next_marker(action.safe_markers, now_ms)
+            else:
+                safe = run.next_round_end(now_ms)
+            self._switches_ms = max(now_ms, min(safe, challenger.asked_ms + INTERRUPT_PATIENCE_MS))
+        elif self._waits_for_a_round_end(now_ms):
+            self._switches_ms = max(now_ms, run.next_round_end(now_ms)) if run else now_ms
+        else:
+            self._switches_ms = NEVER
+
+    def _waits_for_a_round_end(self, now_ms: float) -> bool:
+        """Long work must not silence a pet, so a queued action plays between two loops of it."""
+        self._queue = [request for request in self._queue if now_ms - request.asked_ms < QUEUE_PATIENCE_MS]
+        in_state = self._playing is not None and self._playing.kind is _Kind.STATE
+        return in_state and bool(self._queue) and self._state.priority <= Priority.TASK
+
+    def _challenge(self, request: _Request) -> None:
+        rival = self._challenger
+        if rival and rival.priority > request.priority:
+            request, rival = rival, request
+        self._challenger = replace(request, asked_ms=min(request.asked_ms, rival.asked_ms)) if rival else request
+        if rival and rival.kind is _Kind.ACTION:
+            self._enqueue(rival)
+
+    def _enqueue(self, request: _Request) -> None:
+        is_repeated_news = request.is_news and any(r.action == request.action for r in self._queue)
+        if request.when_busy != "skip" and not is_repeated_news:
+            self._queue = sorted((*self._queue, request), key=lambda each: -each.priority)[:QUEUE_LENGTH]
+
+    def _next(self, now_ms: float, between_rounds: bool = False) -> _Request:
+        if self._challenger:
+            return self._challenger
+        self._queue = [
+            request
+            for request in self._queue
+            if now_ms - request.asked_ms < QUEUE_PATIENCE_MS
+            and (not request.is_news or request.priority >= self._state.priority)
+        ]
+        if self._queue and (between_rounds or self._queue[0].priority >= self._state.priority):
+            return self._queue.pop(0)
         return self._state
 
-    def _start(self, now_ms: float, request: _Request, previous_result: Result = "preempted") -> None:
+    def _fall_back(self, now_ms: float, failed: _Request, result: Result) -> None:
+        if failed.action == Core.IDLE and result == "failed":
+            self._end(result)
+            self._playing, self._challenger, self._repeats_ms = None, None, NEVER
+            self._setting.outbox.append(SafeIdle())
+            return
+        wanted = self._pet.actions[failed.action].fallback if failed.fallbacks < MAX_FALLBACKS else Core.IDLE
+        fallback = replace(failed, action=self._pet.resolve(wanted), fallbacks=failed.fallbacks + 1)
+        if failed.kind is _Kind.STATE:
+            # Until the next change of state, or it would fail again at once, for ever.
+            self._state = fallback
+        is_needless = failed.kind is _Kind.ACTION and fallback.action in (self._state.action, failed.action)
+        self._begin(now_ms, self._next(now_ms) if is_needless or self._challenger else fallback, result)
+
+    def _end(self, result: Result) -> None:
+        if self._run:
+            self._run.end()
         if self._playing:
-            self._cues.append(ActionEnded(self._playing.action, previous_result))
-        self._playing = request
-        self._cues.append(ActionStarted(request.action))
-        self._show_action(now_ms)
+            self._setting.outbox.append(ActionEnded(self._playing.action, result))
+        self._run = None
+
+    def _begin(self, now_ms: float, request: _Request, previous_result: Result = "preempted") -> None:
+        self._end(previous_result)
+        if self._challenger and self._challenger is not request and self._challenger.kind is _Kind.ACTION:
+            self._enqueue(self._challenger)
+        self._playing, self._challenger, self._switches_ms = request, None, NEVER
+        self._setting.outbox.append(ActionStarted(request.action))
+        self._perform(now_ms, first=True)
 
     def _can_look(self) -> bool:
-        return self._pet.gaze is not None and self._playing == self._state and self._state.action == Core.IDLE
+        in_state = self._playing is not None and self._playing.kind is _Kind.STATE
+        return self._pet.gaze is not None and in_state and self._state.action == Core.IDLE
 
-    def _show_action(self, now_ms: float) -> None:
+    def _perform(self, now_ms: float, first: bool) -> None:
+        """Sets the playing request's action going. Its first step is due at once."""
         assert self._playing
-        action = self._pet.actions[self._playing.action]
+        if self._run:
+            self._run.end()
+        self._run, self._repeats_ms = None, NEVER
         if self._pet.gaze and self._gaze is not None and self._can_look():
-            self.deadline_ms = None
-            self._cues.append(PlayClip(self._pet.gaze.clip, loop=False, still=self._gaze))
+            self._setting.outbox.append(PlayClip(self._pet.gaze.clip, 1, still=self._gaze))
             return
-        facing_left = self._playing.kind is _Kind.DRAG and self._facing == "left"
-        self._show_clip(now_ms, (action.clip_facing_left if facing_left else None) or action.clip, action.slowdown)
-
-    def _show_clip(self, now_ms: float, name: str, slowdown: float) -> None:
-        assert self._playing
-        self._clip, clip = name, self._pet.clips[name]
-        once = self._playing.kind is _Kind.ACTION
-        loop = not once and clip.then in (None, name)
-        duration_ms = Timeline(clip, loop, slowdown).duration_ms
-        self._ends_with = "timeout" if duration_ms > MAX_ACTION_MS else "completed"
-        self.deadline_ms = None if loop else now_ms + min(duration_ms, MAX_ACTION_MS)
-        self._cues.append(PlayClip(name, loop, slowdown))
+        lasting = self._playing.kind is not _Kind.ACTION
+        quiet = not first or self._playing.action in QUIET_STATES
+        self._run = Performance(
+            self._setting, self._pet.actions[self._playing.action], now_ms, lasting=lasting, quiet=quiet
+        )
