@@ -2,24 +2,46 @@
 
 import os
 import re
-import stat
 import unicodedata
-import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import NamedTuple, Protocol
 
 from pipipong.base.errors import cause_of
 from pipipong.base.files import read_at_most
 from pipipong.base.i18n import tr
 from pipipong.pet.model.findings import Code, Finding, RefusedError
 
-if TYPE_CHECKING:
-    from zipfile import ZipInfo
-
 MAX_ZIP_BYTES = 200 * 2**20
-MAX_ZIP_ENTRIES = 5000
-_JUNK = re.compile(r"(^|/)(__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$)")
-_ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800
+MAX_FILES = 5000
+CHUNK_BYTES = 256 * 1024
+_JUNK = re.compile(r"(^|/)(__MACOSX(/|$)|\.DS_Store$|Thumbs\.db$|desktop\.ini$)")
+
+
+class Entry(NamedTuple):
+    """A file as a zip or a folder lists it. Nothing about it has been checked."""
+
+    name: str
+    size: int
+    chunks: Callable[[], Iterator[bytes]]
+    """Its real bytes, however many there are. Raises `RefusedError` if they are damaged."""
+    danger: str | None = None
+    """Why it is not a plain file."""
+    plausible: bool = True
+    """False if its data could not possibly unpack to `size`."""
+
+    def head(self, count: int) -> bytes:
+        parts, length = [], 0
+        for chunk in self.chunks():
+            parts.append(chunk)
+            if (length := length + len(chunk)) >= count:
+                break
+        return b"".join(parts)[:count]
+
+
+def is_junk(name: str) -> bool:
+    """What file managers leave behind."""
+    return _JUNK.search(name) is not None
 
 
 class Container(Protocol):
@@ -104,31 +126,17 @@ class Zip:
     """Entries are read into memory when asked for. Nothing is ever extracted."""
 
     def __init__(self, path: Path) -> None:
-        import zipfile
+        from pipipong.pet.formats.zip_reader import ZipReader
 
-        self._path = path
         self.prefix = ""
         """The folder inside the archive that counts as the top level, with its `/`."""
-        self.entries: dict[str, ZipInfo] = {}
-        try:
-            if path.stat().st_size > MAX_ZIP_BYTES:
-                raise too_large(path.name, MAX_ZIP_BYTES)
-            with zipfile.ZipFile(path) as archive:
-                listed = archive.infolist()
-        except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-            raise self._damaged(error) from None
-        except OSError as error:
-            raise unreadable(path.name, error) from None
-        if len(listed) > MAX_ZIP_ENTRIES:
-            message = tr("The zip holds more than {limit} entries.", limit=MAX_ZIP_ENTRIES)
-            raise RefusedError(Finding(Code.SIZE_LIMIT, path.name, message, tr("Zip the pet's own folder alone.")))
+        self.entries: dict[str, Entry] = {}
         seen: set[str] = set()
-        for entry in listed:
-            written = _entry_name(entry)
-            name = inner_path(written, path.name)
-            if written.endswith(("/", "\\")) or _JUNK.search(name):
+        for entry in ZipReader(path).entries:
+            name = inner_path(entry.name, path.name)
+            if entry.name.endswith(("/", "\\")) or is_junk(name):
                 continue
-            if danger := _danger(entry, name.casefold() in seen):
+            if danger := entry.danger or (tr("Two entries have this name.") if name.casefold() in seen else None):
                 remedy = tr("Zip the pet's folder again, with plain files and no password.")
                 raise RefusedError(Finding(Code.ARCHIVE_INVALID, name, danger, remedy, unsafe=True))
             seen.add(name.casefold())
@@ -140,42 +148,7 @@ class Zip:
 
     def size(self, name: str) -> int | None:
         entry = self.entries.get(self.prefix + name)
-        return entry.file_size if entry else None
+        return entry.size if entry else None
 
     def head(self, name: str, count: int) -> bytes:
-        import zipfile
-
-        entry = self.entries[self.prefix + name]
-        # The other methods unpack a whole block before a limit could stop them.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            message = tr("The entry is compressed with a method other than deflate.")
-            raise RefusedError(Finding(Code.ARCHIVE_INVALID, name, message, tr("Zip it again with default settings.")))
-        try:
-            with zipfile.ZipFile(self._path) as archive, archive.open(entry) as stream:
-                return stream.read(count)
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError) as error:
-            raise self._damaged(error) from None
-
-    def _damaged(self, error: Exception) -> RefusedError:
-        message = tr("This is not a whole zip file ({detail}).", detail=error)
-        remedy = tr("Download it again, or give the pack's folder or its pet.json.")
-        return RefusedError(Finding(Code.ARCHIVE_INVALID, self._path.name, message, remedy))
-
-
-def _entry_name(entry: "ZipInfo") -> str:
-    """Many tools write UTF-8 names without the flag that says so, and Chinese Windows writes GBK."""
-    if not entry.flag_bits & _ZIP_UTF8_NAME:
-        for encoding in ("utf-8", "gbk"):
-            try:
-                return entry.orig_filename.encode("cp437").decode(encoding)
-            except UnicodeError:
-                continue
-    return entry.orig_filename
-
-
-def _danger(entry: "ZipInfo", repeated: bool) -> str | None:
-    if entry.flag_bits & _ZIP_ENCRYPTED:
-        return tr("The entry is encrypted.")
-    if stat.S_IFMT(entry.external_attr >> 16) not in (0, stat.S_IFREG):
-        return tr("The entry is a link or a device.")
-    return tr("Two entries have this name.") if repeated else None
+        return self.entries[self.prefix + name].head(count)

@@ -6,8 +6,8 @@ from pipipong.base.i18n import tr, translatable
 from pipipong.pet.model.findings import Code, Finding, RefusedError
 from pipipong.pet.model.sheet import MAX_SHEET_PIXELS, MAX_SHEET_SIDE
 
-_CONVERT = translatable("Save the sheet as PNG or WebP, with a transparent background.")
-_DOWNLOAD = translatable("Download the sheet again, from the link to the raw file.")
+_CONVERT = translatable("Save it as PNG or WebP, with a transparent background.")
+_DOWNLOAD = translatable("Download it again, from the link to the raw file.")
 _IMPOSTORS = (
     (
         (b"version https://git-lfs",),
@@ -21,9 +21,9 @@ _IMPOSTORS = (
 
 
 def picture_size(head: bytes, name: str) -> tuple[int, int]:
-    size = _declared_size(head)
+    size = declared_size(head)
     if size is None or 0 in size:
-        raise RefusedError(_not_a_picture(head, name))
+        raise RefusedError(not_a_picture(head, name))
     width, height = size
     if max(size) > MAX_SHEET_SIDE or width * height > MAX_SHEET_PIXELS:
         message = tr(
@@ -37,7 +37,7 @@ def picture_size(head: bytes, name: str) -> tuple[int, int]:
     return size
 
 
-def _declared_size(head: bytes) -> tuple[int, int] | None:
+def declared_size(head: bytes) -> tuple[int, int] | None:
     if len(head) < 30:
         return None
     if head.startswith(b"\x89PNG\r\n\x1a\n") and head[12:16] == b"IHDR":
@@ -55,7 +55,7 @@ def _declared_size(head: bytes) -> tuple[int, int] | None:
     return None
 
 
-def _not_a_picture(head: bytes, name: str) -> Finding:
+def not_a_picture(head: bytes, name: str) -> Finding:
     start = head[:1024].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
     for signatures, message, remedy in _IMPOSTORS:
         if start.startswith(signatures):

@@ -71,10 +71,11 @@ class AnimationReader:
     def _add_standard_rows(self, entries: list[tuple[str, Node]]) -> None:
         grid = self._grid
         by_row = [(name, entry.get("row", "rowIndex").value) for name, entry in entries if entry.get("row", "rowIndex")]
-        own_order = not self._tuning and any(
-            (row := layout.ROWS.get(layout.ROW_ALIASES.get(name, name))) is None or row.number != number
-            for name, number in by_row
-            if number in range(len(layout.ROWS))
+        # Only a table that moves one of Codex's own names, or brings an idle of its own and other names for the
+        # rest, describes another layout. Extra names just add to the rows.
+        named = [(layout.ROWS.get(layout.ROW_ALIASES.get(name, name)), number) for name, number in by_row]
+        own_order = (
+            not self._tuning and "idle" in dict(by_row) and any(row and row.number != number for row, number in named)
         )
         own_states = any(isinstance(entry.value, dict) for _, entry in self._manifest.get("states").children())
         codex_shaped = layout.codex_grid(*grid.size) == grid

@@ -43,6 +43,12 @@ class Pack:
     behavior: Behavior
     warnings: tuple[Finding, ...]
 
+    @property
+    def animation_names(self) -> dict[str, str]:
+        """Each clip, under its own name and its aliases."""
+        names = layout.ROW_ALIASES | self.aliases | {name: name for name in self.clips}
+        return {name: clip for name, clip in names.items() if clip in self.clips}
+
     def sheet_bytes(self) -> bytes:
         return container.read(self.files, self.sheet_name, MAX_SHEET_BYTES)
 
@@ -52,7 +58,7 @@ class Pack:
         warnings = list(self.warnings)
         if survey.opaque:
             message = tr("The sheet has no transparent pixels, so the pet shows as a rectangle.")
-            remedy = tr("Save the sheet as PNG or WebP, with a transparent background.")
+            remedy = tr("Save it as PNG or WebP, with a transparent background.")
             warnings.append(Finding(Code.OPAQUE_SHEET, self.sheet_name, message, remedy))
         clips = self._without_blanks(survey.blank_cells, warnings)
         actions = bind(clips, self.aliases, self.chosen)
@@ -78,7 +84,11 @@ class Pack:
                 drawn_rows=survey.drawn_rows or self.grid.rows,
             )
             remedy = tr("Declare the sheet's own grid and its animations: {example}.", example=DECLARE_GRID)
-            raise RefusedError(*self.warnings, Finding(Code.GRID_MISMATCH, self.sheet_name, message, remedy))
+            raise RefusedError(Finding(Code.GRID_MISMATCH, self.sheet_name, message, remedy))
+        if survey.shifted:
+            message = tr("Wrong grid: the drawings lie across the lines between the cells.")
+            remedy = tr("Move them so that each is inside its cell, counting from the top left corner.")
+            raise RefusedError(Finding(Code.GRID_MISMATCH, self.sheet_name, message, remedy))
 
     def _without_blanks(self, blank: frozenset[int], warnings: list[Finding]) -> dict[str, Clip]:
         """An empty cell would make the pet blink out of existence once in every loop."""

@@ -25,6 +25,12 @@ _CHOICES = {
     "operator": (">=", "<=", ">", "<", "=="),
     "activitySource": ("keyboardMouse", "runtimeEvent"),
 }
+PETHATCH_EVENTS = (
+    *(f"agent.{name}" for name in ("idle", "thinking", "running", "waiting", "review", "done", "failed", "message")),
+    *(f"quota.{name}" for name in ("healthy", "active", "pressure", "limit")),
+    *(f"session.{name}" for name in ("long", "rest_suggested", "soft_strike")),
+)
+_RULE_KEYS = (*Rule.__struct_fields__, "id", "label")
 _PROGRAM_KEYS = Program.__struct_encode_fields__
 
 
@@ -42,6 +48,12 @@ def read_rules(table: Node, find_clip: FindClip) -> tuple[Rule, ...]:
     for _, entry in _entries(table, list):
         if (rule := _convert(entry, entry.value, Rule)) is None:
             continue
+        for key, field in entry.children():
+            if key not in _RULE_KEYS and (meant := closest(key.lower(), _RULE_KEYS)):
+                field.warn(tr("This field is unknown, and is ignored."), tr("Did you mean “{name}”?", name=meant))
+        if rule.event not in PETHATCH_EVENTS and (meant := closest(rule.event[:80], PETHATCH_EVENTS, likeness=0.88)):
+            message = tr("“{name}” is not a PetHatch event, so it shows as a message.", name=plain(rule.event, 80))
+            entry.get("event").warn(message, tr("Did you mean “{name}”?", name=meant))
         if rule.trigger is None and not rule.default:
             entry.warn(tr("Without a trigger this never applies."), tr("Give it a “trigger”, or remove it."))
             continue
@@ -84,7 +96,7 @@ def _convert(place: Node, value: Any, kind: type[_T]) -> _T | None:
         remedy = (
             tr("Use one of: {choices}.", choices=", ".join(choices)) if choices else tr("Remove it, or correct it.")
         )
-        place.forgive(place.refusal(f"{plain(detail, 200)}.", remedy))
+        place.forgive(place.refusal(tr("This is not valid ({detail}).", detail=plain(detail, 200)), remedy))
         return None
 
 

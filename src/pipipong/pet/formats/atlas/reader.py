@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 
 from pipipong.base.i18n import tr
@@ -32,23 +33,28 @@ _FINGERPRINT_BYTES = 64 * 1024
 _DEFAULT_EYES = Point(0.5, 0.4)
 
 
-def read_pack(path: Path) -> Pack:
+def read_pack(path: Path, installed_as: str = "") -> Pack:
     """Raises `RefusedError` with every finding so far. Pixels are not looked at: see `Pack.finish`."""
     findings: list[Finding] = []
     try:
-        return _read(Path(os.path.normpath(path.absolute())), findings)
+        return _read(Path(os.path.normpath(path.absolute())), findings, installed_as)
     except RefusedError as error:
         raise RefusedError(*findings, *error.findings) from None
 
 
-def read_config(path: Path, pack: Pack) -> Program:
+def read_config(path: Path, animations: Mapping[str, str]) -> Program:
     """A `runtime.json` that the user named. Unlike a pack's own, it must be right."""
     findings: list[Finding] = []
     path = Path(os.path.realpath(path))
     document = _document(Folder(path.parent), path.name, findings)
-    program = pethatch.read_program(document, lambda name: name if name in pack.clips else None)
+    program = pethatch.read_program(document, animations.get)
+    if document.value.keys() - {"schemaVersion"} and not document.value.keys() & set(Program.__struct_encode_fields__):
+        document.warn(tr("This is not a runtime.json."), tr("Give a file with “nodes”, as in the manual."))
     if findings:
-        raise RefusedError(*(Finding(Code.SCHEMA_INVALID, f.path, f.message, f.remedy) for f in findings))
+        ignored = f" {tr('This part is ignored.')}"
+        raise RefusedError(
+            *(Finding(Code.SCHEMA_INVALID, f.path, f.message.removesuffix(ignored), f.remedy) for f in findings)
+        )
     return program
 
 
@@ -57,7 +63,7 @@ def pet_id(name: str) -> str:
     return re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFKC", name).lower())[:64].strip(".-")
 
 
-def _read(path: Path, findings: list[Finding]) -> Pack:
+def _read(path: Path, findings: list[Finding], installed_as: str) -> Pack:
     files, manifest_name, folder_name = _open(path)
     manifest = _document(files, manifest_name, findings)
     sheet_name, sheet_length = _find_sheet(manifest, files)
@@ -77,7 +83,7 @@ def _read(path: Path, findings: list[Finding]) -> Pack:
     for unused in filter(None, (manifest.get("wardrobe"), manifest.get("stages"))):
         unused.warn(tr("Outfits and stages do not change here; one sheet plays."), tr("Nothing needs to be done."))
     scale = _optional_number(manifest.get("displayScale"), 0.1, 64)
-    names = [manifest.get(key).text(80) for key in ("id", "slug")] + [folder_name]
+    names = [manifest.get(key).text(80) for key in ("id", "slug")] + [installed_as or folder_name]
     identity = next(filter(None, map(pet_id, names)), "pet")
     author, licence = manifest.get("author", "credit"), manifest.get("license")
     return Pack(
@@ -129,10 +135,7 @@ def _open(path: Path) -> tuple[Container, str, str]:
     present = {name.lower(): name for name in files.names()}
     if manifest_name := next((present[name] for name in MANIFEST_NAMES if name in present), None):
         return files, manifest_name, plain(folder_name, 80)
-    if "manifest.json" in present:
-        message = tr("There is a manifest.json but no pet.json. This version does not read .pppet packages.")
-    else:
-        message = tr("There is no pet.json or avatar.json here.")
+    message = tr("There is no pet.json, avatar.json or manifest.json here.")
     remedy = tr("Give the folder or zip that holds one pet's pet.json and sprite sheet.")
     raise RefusedError(Finding(Code.ASSET_MISSING, path.name, message, remedy))
 

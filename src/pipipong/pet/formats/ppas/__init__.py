@@ -1,0 +1,1 @@
+"""`.pppet` packages: PPAS 0.9.5."""

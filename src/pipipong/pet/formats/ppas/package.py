@@ -1,0 +1,44 @@
+"""A package that has passed levels 0 to 2."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipipong.pet.model.behavior import Behavior
+from pipipong.pet.model.findings import Finding
+from pipipong.pet.model.pet import Pet
+
+if TYPE_CHECKING:
+    # A process that plays an atlas pack needs this class's name, but none of the machinery behind it.
+    from pipipong.pet.formats.ppas.archive import File
+    from pipipong.pet.model.triggers import Capabilities, Trigger
+
+
+@dataclass(frozen=True)
+class Package:
+    id: str
+    name: str
+    description: str
+    version: str
+    author: str
+    license: str
+    path: Path
+    profile: str
+    pet: Pet
+    capabilities: Capabilities
+    triggers: tuple[Trigger, ...]
+    texts: dict[str, str]
+    """In the user's language where the package has it."""
+    files: dict[str, File]
+    pictures: tuple[str, ...]
+    """Their files, by number."""
+    warnings: tuple[Finding, ...]
+    behavior: Behavior = field(default_factory=Behavior)
+
+    def read(self, name: str) -> bytes:
+        return self.files[name].read(name)
+
+    def picture_bytes(self, picture: int) -> bytes:
+        return self.read(self.pictures[picture])
