@@ -8,14 +8,20 @@ from enum import StrEnum
 from itertools import chain, count
 from pathlib import Path
 
+import msgspec
+
 from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr
 from pipipong.base.text import closest, plain
 from pipipong.pet.formats.atlas.pack import Pack
 from pipipong.pet.formats.atlas.reader import pet_id, read_pack
 from pipipong.pet.formats.container import unreadable
+from pipipong.pet.formats.ppas.cover import Cover, package_root, read_cover
+from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.library import store
-from pipipong.pet.model.findings import RefusedError
+from pipipong.pet.library.store import Install
+from pipipong.pet.model.findings import Code, Finding, RefusedError
+from pipipong.pet.model.preferences import Preferences
 
 BUILTIN_FOLDER = Path(__file__).parents[1] / "builtin"
 # Hidden folders, and another importer's half-copied ones.
@@ -30,42 +36,70 @@ class Source(StrEnum):
     PATH = "path"
 
 
+Playable = Pack | Package
+
+
 @dataclass(frozen=True)
 class Listing:
     id: str
     source: Source
     path: Path
-    content: Pack | RefusedError
+    content: Pack | Cover | RefusedError
+    install: Install | None = None
 
     @property
     def name(self) -> str:
-        return self.content.name if isinstance(self.content, Pack) else self.id
+        return self.id if isinstance(self.content, RefusedError) else self.content.name
 
     @property
     def trusted(self) -> bool:
         return self.source is Source.BUILTIN
 
     @property
-    def pack(self) -> Pack:
+    def choice(self) -> dict[str, str | None]:
+        """The preferences that make this the current pet."""
+        return {"pet": self.id, "pet_folder": str(self.path) if self.source in (Source.CODEX, Source.PETDEX) else None}
+
+    def load(self) -> Playable:
+        """Raises `RefusedError`. An installed pet's hashes are checked each time."""
         if isinstance(self.content, RefusedError):
             raise self.content
-        return self.content
+        if isinstance(self.content, Cover):
+            from pipipong.pet.formats.ppas.reader import open_package
+
+            playable: Playable = open_package(self.path)
+        else:
+            playable = self.content
+        self.verify(playable)
+        return playable
+
+    def verify(self, playable: Playable) -> None:
+        if self.install is None:
+            return
+        from pipipong.pet.library.contents import contents_of
+
+        if contents_of(playable).digest != self.install.digest:
+            message = tr("Its files have changed since it was installed.")
+            raise RefusedError(Finding(Code.INTEGRITY_MISMATCH, self.id, message, tr("Install it again.")))
 
 
-def listing_at(path: Path, source: Source = Source.PATH) -> Listing:
+def listing_at(path: Path, source: Source = Source.PATH, installed_as: str = "") -> Listing:
+    if root := package_root(Path(os.path.normpath(path.absolute()))):
+        cover = read_cover(root)
+        return Listing(cover.id, source, root, cover)
     try:
-        pack = read_pack(path)
+        pack = read_pack(path, installed_as)
     except RefusedError as error:
         return Listing(pet_id(plain(path.name.removesuffix(".zip"))) or "pet", source, path, error)
     return Listing(pack.id, source, pack.path, pack)
 
 
+def listing_of(home: Path, install: Install) -> Listing:
+    return replace(listing_at(install.folder(home), Source.INSTALLED, install.id), id=install.id, install=install)
+
+
 def builtin() -> Listing:
     return listing_at(BUILTIN_FOLDER, Source.BUILTIN)
-
-
-def install_folder(home: Path, identity: str, version: str, digest: str) -> Path:
-    return home / "pets" / identity / version / digest
 
 
 def foreign_folders() -> list[tuple[Source, Path]]:
@@ -79,15 +113,31 @@ def listings(home: Path) -> Iterator[Listing]:
     by_id: dict[str, Listing] = {}
     seen: set[object] = set()
     for listing in _candidates(home):
-        content = listing.content
-        essence = (content.id, content.fingerprint) if isinstance(content, Pack) else (listing.id, str(content))
-        if essence in seen and listing.source is not Source.INSTALLED:
+        if (essence := (listing.id, _essence(listing.content))) in seen:
             continue
         seen.add(essence)
-        choices = chain((listing.id, pet_id(plain(listing.path.stem))), (f"{listing.id}-{n}" for n in count(2)))
+        folder_name = pet_id(plain(listing.path.stem))
+        # The pack in the folder of that name has the first claim to an id.
+        is_foreign = listing.source in (Source.CODEX, Source.PETDEX)
+        yields = is_foreign and folder_name != listing.id and os.path.lexists(listing.path.with_name(listing.id))
+        choices = chain(() if yields else (listing.id,), (folder_name,), (f"{listing.id}-{n}" for n in count(2)))
         identity = next(choice for choice in choices if choice and choice not in by_id)
         by_id[identity] = replace(listing, id=identity)
         yield by_id[identity]
+
+
+def _essence(content: Pack | Cover | RefusedError) -> object:
+    if isinstance(content, Pack):
+        return content.fingerprint, content.name, msgspec.msgpack.encode((content.clips, content.behavior))
+    return str(content)
+
+
+def current(home: Path, chosen: Preferences) -> Listing:
+    if chosen.pet_folder and os.path.lexists(chosen.pet_folder):
+        for listing in listings(home):
+            if str(listing.path) == chosen.pet_folder:
+                return listing
+    return find(home, chosen.pet)
 
 
 def find(home: Path, identity: str) -> Listing:
@@ -119,9 +169,9 @@ def find_or_open(home: Path, id_or_path: str) -> Listing:
 def _candidates(home: Path) -> Iterator[Listing]:
     yield builtin()
     with store.transaction(home) as connection:
-        rows = connection.execute("SELECT id, version, digest FROM installs ORDER BY id").fetchall()
-    for identity, version, digest in rows:
-        yield replace(listing_at(install_folder(home, identity, version, digest), Source.INSTALLED), id=identity)
+        installed = store.installs(connection, "current")
+    for install in installed.values():
+        yield listing_of(home, install)
     for source, folder in foreign_folders():
         try:
             paths = sorted(folder.iterdir())
@@ -133,4 +183,5 @@ def _candidates(home: Path) -> Iterator[Listing]:
         for path in paths:
             is_plain_file = os.path.isfile(path) and path.suffix.lower() != ".zip"  # noqa: PTH113 - never raises
             if not is_plain_file and not _NOT_A_PET.search(path.name):
-                yield listing_at(path, source)
+                listing = listing_at(path, source)
+                yield replace(listing, id=pet_id(listing.id) or "pet")

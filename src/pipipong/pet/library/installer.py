@@ -1,23 +1,31 @@
-"""Copies a pack into the library, or takes it out. The database row is the commit: files without one are litter."""
+"""Puts pets into the library, and takes them out (PPAS §18.2).
 
-import hashlib
+Files are written to a staging folder, synced, and renamed to their content's address. The database row is the commit:
+files without one are litter, which the next change sweeps up. So a crash leaves the old version or the new.
+"""
+
+import os
 import re
 import shutil
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 
 from pipipong.base.errors import UserError, explaining_writes
-from pipipong.base.files import write_atomically
+from pipipong.base.files import sync_folder, write_durably
 from pipipong.base.i18n import tr
-from pipipong.pet.formats import container
-from pipipong.pet.formats.atlas.pack import Pack
-from pipipong.pet.formats.atlas.reader import MANIFEST_NAMES, MAX_JSON_BYTES, PROGRAM_NAME
+from pipipong.base.parallel import on_all_cores
 from pipipong.pet.library import store
-from pipipong.pet.library.catalog import install_folder
-from pipipong.pet.model.findings import RefusedError
+from pipipong.pet.library.contents import Contents
+from pipipong.pet.library.store import Install
 from pipipong.pet.model.preferences import BUILTIN_ID
 
-_CREDITS = re.compile(r"(licen[cs]e|copying|notice|credits|readme)[\w-]*(\.md|\.txt)?", re.IGNORECASE)
+_WRITERS = 8
+"""They wait for the disk, not for a core."""
+Versions = tuple[Install | None, Install | None]
 
 
 class Outcome(Enum):
@@ -31,92 +39,136 @@ class ConflictError(UserError):
     """Another pet has the id."""
 
 
-def install(home: Path, pack: Pack, identity: str, *, replace: bool) -> Outcome:
+def install(home: Path, contents: Contents, identity: str, version: str, *, replace: bool) -> Outcome:
     if identity == BUILTIN_ID:
         raise UserError(tr("“{name}” is the built-in pet's id. Choose another with --as ID.", name=identity))
-    files = _files_to_keep(pack)
-    summary = hashlib.sha256()
-    for name, data in sorted(files.items()):
-        summary.update(f"{name}\0{len(data)}\0".encode() + data)
-    digest = summary.hexdigest()
-    # The write lock is held throughout, so that two installs cannot sweep up each other's files.
-    with store.transaction(home, write=True) as connection:
-        present = connection.execute("SELECT version, digest FROM installs WHERE id = ?", (identity,)).fetchone()
-        outcome = _decide(identity, present, pack.version, digest, replace)
+    new = Install(identity, version, contents.digest)
+    with _changing(home, identity) as ((current, previous), record):
+        outcome = _decide(current, new, replace)
         # Written even if unchanged: installing again repairs a damaged copy.
-        _write(install_folder(home, identity, pack.version, digest), files)
-        connection.execute(
-            "INSERT OR REPLACE INTO installs VALUES (?, ?, ?, 'local')", (identity, pack.version, digest)
-        )
-    _sweep(home, identity)
+        _write(home, new.folder(home), contents)
+        if outcome is not Outcome.UNCHANGED:
+            # An update that never ran is no better to go back to than the version that did.
+            keeps_older = current and not current.started and previous and previous.started
+            kept = previous if keeps_older and previous and previous.digest != new.digest else current
+            record(new, kept)
     return outcome
 
 
 def uninstall(home: Path, identity: str) -> None:
+    with _changing(home, identity) as (_, record):
+        record(None, None)
+
+
+def versions(home: Path, identity: str) -> Versions:
+    with store.transaction(home) as connection:
+        return _versions(connection, identity)
+
+
+def roll_back(home: Path, identity: str) -> None:
+    """Swaps the two versions, so that doing it again undoes it."""
+    with _changing(home, identity) as ((current, previous), record):
+        if previous:
+            record(previous._replace(started=True), current)
+
+
+def abandon(home: Path, failed: Install) -> Install | None:
+    """Brings the previous version back, if `failed` is an update that has never started."""
+    with _changing(home, failed.id) as ((current, previous), record):
+        if current != failed or failed.started or previous is None:
+            return None
+        record(previous, None)
+    return previous
+
+
+def note_started(home: Path, install: Install) -> None:
     with store.transaction(home, write=True) as connection:
-        connection.execute("DELETE FROM installs WHERE id = ?", (identity,))
-    _sweep(home, identity)
+        connection.execute("UPDATE installs SET started = 1 WHERE id = ? AND digest = ?", (install.id, install.digest))
 
 
-def _decide(identity: str, present: tuple[str, str] | None, version: str, digest: str, replace: bool) -> Outcome:
-    if present is None:
+@contextmanager
+def _changing(home: Path, identity: str) -> Iterator[tuple[Versions, Callable[[Install | None, Install | None], None]]]:
+    """The write lock is held throughout, so that two changes cannot sweep up each other's files."""
+    try:
+        with store.transaction(home, write=True) as connection:
+            yield _versions(connection, identity), partial(store.record, connection, identity)
+    finally:
+        with suppress(UserError):
+            _sweep(home, identity)
+
+
+def _decide(current: Install | None, new: Install, replace: bool) -> Outcome:
+    if current is None:
         return Outcome.INSTALLED
-    if present[1] == digest:
+    if current.digest == new.digest:
         return Outcome.UNCHANGED
-    if _version_order(version) > _version_order(present[0]):
+    if current.source == new.source and _is_newer(new.version, current.version):
         return Outcome.UPDATED
     if replace:
         return Outcome.REPLACED
     raise ConflictError(
         tr(
             "Another “{name}” (version {version}) is installed. Use --replace, or --as ID to keep both.",
-            name=identity,
-            version=present[0],
+            name=new.id,
+            version=current.version,
         )
     )
 
 
-def _version_order(version: str) -> tuple[list[int], bool]:
-    """Atlas packs write versions freely ("2", "1.10"), so this is looser than semantic versioning."""
-    release, _, prerelease = version.partition("-")
-    return [*map(int, re.findall(r"[0-9]+", release)), 0, 0, 0][:4], not prerelease
+def _is_newer(version: str, other: str) -> bool:
+    from semver import Version
+
+    def parsed(text: str) -> Version:
+        try:
+            return Version.parse(text, optional_minor_and_patch=True)
+        except ValueError:
+            # Atlas packs write versions freely, such as 2026.01.
+            major, minor, patch, *_ = (*map(int, re.findall(r"[0-9]+", text)), 0, 0, 0)
+            return Version(major, minor, patch)
+
+    return parsed(version) > parsed(other)
 
 
-def _files_to_keep(pack: Pack) -> dict[str, bytes]:
-    """What plays, and what credits its authors. Scripts and other extras stay behind."""
-    files = {}
-    for name in pack.files.names():
-        if name == PROGRAM_NAME or _CREDITS.fullmatch(name):
-            try:
-                files[name] = container.read(pack.files, name, MAX_JSON_BYTES)
-            except RefusedError:
-                continue
-    files[MANIFEST_NAMES[0]] = container.read(pack.files, pack.manifest_name, MAX_JSON_BYTES)
-    files[pack.sheet_name] = pack.sheet_bytes()
-    return files
+def _write(home: Path, folder: Path, contents: Contents) -> None:
+    staging = home / "staging"
+    with explaining_writes(folder):
+        shutil.rmtree(staging, ignore_errors=True)
+        folders = sorted({staging / parent for name in contents.hashes for parent in Path(name).parents})
+        for each in folders:
+            each.mkdir()
+        names = list(contents.hashes)
+        on_all_cores(lambda: lambda name: write_durably(staging / name, contents.read(name)), names, _WRITERS)
+        if folder.exists():
+            _repair(folder, staging, names)
+            return
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        for each in folders:
+            sync_folder(each)
+        staging.rename(folder)
+        for each in folder.parents[:4]:
+            sync_folder(each)
 
 
-def _write(folder: Path, files: dict[str, bytes]) -> None:
-    is_new = not folder.exists()
-    try:
-        with explaining_writes(folder):
-            for name, data in files.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(folder / name, data)
-    except UserError:
-        if is_new:
-            shutil.rmtree(folder, ignore_errors=True)
-        raise
+def _repair(folder: Path, staging: Path, names: list[str]) -> None:
+    """File by file, so that a copy which is in use and whole stays whole throughout."""
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (staging / name).replace(folder / name)
+    wanted = {folder / name for name in names}
+    for parent, _, files in os.walk(folder):
+        for stray in {Path(parent, name) for name in files} - wanted:
+            stray.unlink()
 
 
 def _sweep(home: Path, identity: str) -> None:
+    """This pet's folder only: after a lost database, the others must still be there to install again."""
     with store.transaction(home, write=True) as connection:
-        row = connection.execute("SELECT version, digest FROM installs WHERE id = ?", (identity,)).fetchone()
+        folders = [install.folder(home) for install in _versions(connection, identity) if install]
         root = home / "pets" / identity
-        if row is None:
-            litter = [root]
-        else:
-            kept = install_folder(home, identity, *row)
-            litter = [path for path in (*root.iterdir(), *kept.parent.iterdir()) if path not in (kept, kept.parent)]
-        for path in litter:
+        present = {home / "staging", root, *root.glob("*"), *root.glob("*/*")}
+        for path in present - {path for folder in folders for path in (folder, *folder.parents)}:
             shutil.rmtree(path, ignore_errors=True)
+
+
+def _versions(connection: sqlite3.Connection, identity: str) -> Versions:
+    return store.installs(connection, "current").get(identity), store.installs(connection, "previous").get(identity)

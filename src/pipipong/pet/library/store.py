@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import NamedTuple
 
 from pipipong.base import database
 
@@ -10,11 +11,40 @@ MIGRATIONS: tuple[database.Migration, ...] = (
     (
         "CREATE TABLE preferences (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
         """CREATE TABLE installs (
-            id TEXT PRIMARY KEY, version TEXT NOT NULL, digest TEXT NOT NULL, source TEXT NOT NULL
+            id TEXT NOT NULL,
+            version TEXT NOT NULL,
+            digest TEXT NOT NULL,
+            source TEXT NOT NULL,
+            started INTEGER NOT NULL,
+            role TEXT NOT NULL CHECK (role IN ('current', 'previous')),
+            PRIMARY KEY (id, role)
         )""",
     ),
 )
 
 
+class Install(NamedTuple):
+    id: str
+    version: str
+    digest: str
+    source: str = "local"
+    started: bool = False
+    """It has run once. Until then, a failure brings the previous version back."""
+
+    def folder(self, home: Path) -> Path:
+        return home / "pets" / self.id / self.version / self.digest
+
+
 def transaction(home: Path, *, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
     return database.transaction(home / "pipipong.db", MIGRATIONS, write=write)
+
+
+def installs(connection: sqlite3.Connection, role: str) -> dict[str, Install]:
+    query = "SELECT id, version, digest, source, started FROM installs WHERE role = ? ORDER BY id"
+    return {row[0]: Install(*row) for row in connection.execute(query, (role,))}
+
+
+def record(connection: sqlite3.Connection, identity: str, current: Install | None, previous: Install | None) -> None:
+    connection.execute("DELETE FROM installs WHERE id = ?", (identity,))
+    rows = [(*install, role) for role, install in (("current", current), ("previous", previous)) if install]
+    connection.executemany("INSERT INTO installs VALUES (?, ?, ?, ?, ?, ?)", rows)
