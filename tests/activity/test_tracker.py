@@ -55,7 +55,7 @@ class World:
 
     def played(self):
         announcement = self.tracker.take_announcement()
-        return announcement and announcement.state
+        return announcement and announcement.pose.state
 
     def wait(self, seconds, typing=False):
         end = self.time + seconds
@@ -175,7 +175,7 @@ def test_the_packs_table_chooses_animation_and_tone_and_adds_events():
         view = world.emit(event, message=event)
         assert (view.pose.animation, view.speech.tone) == ("jumping", "system")
     world.emit("build.green")
-    assert world.tracker.take_announcement().animation == "waving"
+    assert world.tracker.take_announcement().pose.animation == "waving"
 
 
 def test_unknown_and_system_events_are_refused():

@@ -15,7 +15,7 @@ FIRST, SECOND = ["CREATE TABLE a (x)"], ["ALTER TABLE a ADD COLUMN y DEFAULT 7"]
 
 
 def test_text_cannot_steer_a_terminal_or_reverse_a_label():
-    assert plain("a\x1b[31m\x07b\u202e\n\tc\ud800\x9b 👩\u200d💻") == "a[31mb c 👩\u200d💻"
+    assert plain("a\x1b[31m\x07b\u202e\n\tc\ud800\x9b 👩\u200d💻") == "ab c 👩\u200d💻"
     assert plain("x" * 20, 5) == "xxxx…"
 
 

@@ -51,7 +51,7 @@ def test_one_line_for_each_change(user):
     assert re.sub(r"\d\d:\d\d:\d\d ", "", user.output()).splitlines() == [
         "Pipi: idle",
         "Pipi: running",
-        "Pipi: failed [critical] 3 tests [31mfail (3)",
+        "Pipi: failed [critical] 3 tests fail (3)",
         "Pipi: idle",
     ]
 
@@ -82,7 +82,9 @@ def test_wrong_usage(user, arguments):
 
 
 def test_every_command_has_an_example():
-    assert [name for name, command in pipipong.commands.items() if f"pipipong {name}" not in command.epilog] == []
+    commands = [pipipong.get_command(None, name) for name in pipipong.list_commands(None)]
+    assert len(commands) > 15
+    assert [each.name for each in commands if f"pipipong {each.name}" not in each.epilog] == []
 
 
 def test_one_instance_and_a_second_start_shows_it(user, tmp_path):

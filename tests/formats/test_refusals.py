@@ -188,7 +188,7 @@ def test_one_bad_field_keeps_the_rest_of_the_program_but_fails_as_a_config(tmp_p
     program = pack.behavior.program
     assert (len(program.nodes), program.idle_pause_seconds, program.rest_break_seconds) == (2, 7, 600)
     with pytest.raises(RefusedError, match="restBreakSeconds"):
-        read_config(tmp_path / "runtime.json", pack)
+        read_config(tmp_path / "runtime.json", pack.animation_names)
 
 
 WORDS = """frame frames animations animation states chains events behavior rules trigger row name fps loop fallback

@@ -2,30 +2,41 @@
 
 import subprocess
 import sys
+import zlib
 
 import pytest
 
 from pipipong.base.loop import SelectLoop
 from pipipong.pet.library import catalog
+from pipipong.pet.model.graph import OnScreen
 from pipipong.pet.model.sheet import Survey
 from pipipong.pet.renderer import protocol
 from pipipong.pet.renderer.bridge import Bridge
 from pipipong.pet.renderer.protocol import Draw, Pixels, Raster, Ready, Surveyed, encode
-from pipipong.pet.runtime.cues import ActionStarted, PlayClip
+from pipipong.pet.runtime.cues import ActionStarted, Move, PlayClip, PlaySound, SpawnEffect, Transform
 
 RASTER = Raster(2, 2, 2, 2)
-LIES = {
-    "an unknown clip": encode(PlayClip("nonsense", True)),
-    "an unknown action": encode(ActionStarted("\x1b[2J")),
-    "a cue out of range": encode(PlayClip("idle", True, slowdown=float("nan"))),
-    "out of range": encode(PlayClip("look", False, still=16)),
-    "too many cues": encode(PlayClip("idle", True)) * 2000,
-    "pixels that were not asked for": encode(Pixels(0, RASTER, b"short", bytes(2))),
-    "an unexpected reply": encode(Pixels(0, RASTER, bytes(16), bytes(2))) * 2,
-    "an answer to no ping": encode(protocol.Pong()) * 5,
-    "a message of 4294967295 bytes": b"\xff" * 8,
-    "a malformed message": b"\0\0\0\3abc",
-}
+GOOD_PIXELS = Pixels(0, RASTER, zlib.compress(bytes(18)))
+LIES = [
+    ("an unknown clip", encode(PlayClip("nonsense", None))),
+    ("an unknown clip or frame", encode(PlayClip("look", 1, still=16))),
+    ("an unknown action", encode(ActionStarted("\x1b[2J"))),
+    ("an unknown sound", encode(PlaySound("../../song.wav", 1))),
+    ("an unknown effect", encode(SpawnEffect("blackout", 0, 0, 100))),
+    ("malformed", encode(PlayClip("idle", None, slowdown=float("nan")))),
+    ("malformed", encode(Transform(scale=50))),
+    ("malformed", encode(Transform(rotation_deg=float("inf")))),
+    ("malformed", encode(Move(OnScreen(1.5, 0), 100, "linear"))),
+    ("malformed", encode(Move(OnScreen(1, 0), 1e9, "linear"))),
+    ("malformed", encode(PlaySound("a.wav", 9))),
+    ("malformed", b"\0\0\0\3abc"),
+    ("too many cues", encode(PlayClip("idle", None)) * 40_000),
+    ("pixels of the wrong length", encode(Pixels(0, RASTER, zlib.compress(bytes(10**7))))),
+    ("pixels that were not asked for", encode(Pixels(7, RASTER, GOOD_PIXELS.packed))),
+    ("an unexpected reply", encode(GOOD_PIXELS) * 2),
+    ("an answer to no ping", encode(protocol.Pong()) * 5),
+    ("a message of 4294967295 bytes", b"\xff" * 8),
+]
 
 
 class Recorder:
@@ -43,20 +54,20 @@ class Recorder:
         pass
 
     def pixels(self, pixels):
-        assert len(pixels.rgba) == 16
+        assert pixels == GOOD_PIXELS
 
 
-@pytest.mark.parametrize("cause", LIES)
-def test_a_renderer_that_breaks_the_protocol_is_ended(tmp_path, cause):
+@pytest.mark.parametrize(("cause", "lie"), LIES, ids=[cause for cause, _ in LIES])
+def test_a_renderer_that_breaks_the_protocol_is_ended(tmp_path, cause, lie):
     greeting = encode(Ready(["seccomp"], True)) + encode(Surveyed(Survey(frozenset(), False, False)))
-    (tmp_path / "lines").write_bytes(greeting + LIES[cause])
+    (tmp_path / "lines").write_bytes(greeting + lie)
     script = "import os, sys; os.write(1, open(sys.argv[1], 'rb').read()); sys.stdin.buffer.read()"
     child = subprocess.Popen(
         [sys.executable, "-c", script, tmp_path / "lines"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     )
     loop = SelectLoop()
     recorder = Recorder(loop)
-    recorder.bridge = Bridge(loop, catalog.builtin().pack, True, recorder)
+    recorder.bridge = Bridge(loop, catalog.builtin().load(), True, recorder)
     recorder.bridge.start(child)
     loop.run()
     recorder.bridge.close()

@@ -9,12 +9,12 @@ import pytest
 from support.packs import make_pack
 
 from pipipong.base.errors import UserError
-from pipipong.pet.checkup import probe_targets
 from pipipong.pet.formats.atlas.reader import read_pack
 from pipipong.pet.model.findings import RefusedError
 from pipipong.pet.renderer import job
 from pipipong.pet.renderer.protocol import Ready
 from pipipong.pet.renderer.sandbox.probe import probe
+from pipipong.pet.tools.checkup import probe_targets
 
 
 def test_the_renderer_cannot_open_a_file_or_reach_a_listener():

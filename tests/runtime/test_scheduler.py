@@ -41,25 +41,25 @@ def test_a_state_is_one_cue_and_then_silence(scheduler):
     assert scheduler.take_cues() == [
         ActionEnded("core.idle", "preempted"),
         ActionStarted("core.working"),
-        PlayClip("working", True),
+        PlayClip("working", None),
     ]
     assert scheduler.deadline_ms is None
 
 
 def test_an_announcement_plays_over_work_but_not_over_needs_you(scheduler):
     scheduler.set_state(0, "core.working", Priority.TASK)
-    scheduler.play(0, "core.success", Priority.TASK, "queue")
+    scheduler.play(0, "core.success", Priority.TASK, "announce")
     assert clips(scheduler) == ["working", "success", "working"]
-    scheduler.play(2000, "core.error", Priority.TASK, "queue")
+    scheduler.play(2000, "core.error", Priority.TASK, "announce")
     scheduler.set_state(2010, "core.confused", Priority.NEEDS_YOU)
-    scheduler.play(2020, "core.success", Priority.TASK, "queue")
+    scheduler.play(2020, "core.success", Priority.TASK, "announce")
     assert clips(scheduler) == ["error", "listening"]
 
 
 def test_news_waits_for_a_click_and_hover_does_not(scheduler):
     scheduler.play(0, "core.clicked", Priority.USER, "interrupt")
     scheduler.play(1, "core.hover", Priority.AMBIENT, "skip")
-    scheduler.play(2, "core.success", Priority.TASK, "queue")
+    scheduler.play(2, "core.success", Priority.TASK, "announce")
     assert clips(scheduler) == ["clicked", "success", "idle"]
 
 
@@ -74,7 +74,7 @@ def test_a_drag_wins_turns_and_outlasts_stale_news(scheduler):
 
 def test_gaze_is_for_idle_only(scheduler):
     scheduler.look(0, 4)
-    assert scheduler.take_cues() == [PlayClip("look", False, still=4)]
+    assert scheduler.take_cues() == [PlayClip("look", 1, still=4)]
     scheduler.look(1, None)
     scheduler.set_state(2, "core.working", Priority.TASK)
     scheduler.look(3, 8)
@@ -93,7 +93,7 @@ def test_an_action_is_cut_off_after_a_minute(scheduler):
 
 
 def test_timeline():
-    looping, once = Timeline(clip(100, 300), True, slowdown=2), Timeline(clip(100, 300), False)
+    looping, once = Timeline(clip(100, 300), None, slowdown=2), Timeline(clip(100, 300), 1)
     assert [looping.at(ms) for ms in (0, 199, 200, 850)] == [(0, 200), (0, 1), (1, 600), (0, 150)]
     assert [once.at(ms) for ms in (50, 100, 9999)] == [(0, 50), (1, None), (1, None)]
-    assert Timeline(clip(100), True).at(0) == (0, None)
+    assert Timeline(clip(100), None).at(0) == (0, None)

@@ -62,7 +62,7 @@ def make_zip(path, folder, prefix="", extra=None):
 def load(path):
     """The pet and its warnings, decoded in this process: these sheets are our own."""
     pack = read_pack(path)
-    return pack.finish(survey(pictures.decode(pack.sheet_bytes(), pack.grid.size), pack.grid))
+    return pack.finish(survey(pictures.decode(pack.sheet_bytes()), pack.grid))
 
 
 def pethatch_manifest(**extra):

@@ -112,13 +112,13 @@ def pet(width, height, **fields):
     ],
 )
 def test_window_sizes(subject, ratio, expected):
-    raster = window_raster(subject, 112, ratio, hard_edges=False)
+    raster = window_raster(subject, subject.portrait, 112, ratio, hard_edges=False)
     assert (raster.width, raster.height, raster.mask_width, raster.mask_height, raster.nearest) == expected
 
 
 @given(st.integers(-3, 300), st.integers(-3, 100))
 def test_the_pet_fits_any_terminal(columns, rows):
-    raster = terminal_raster(pet(192, 208), columns, rows)
+    raster = terminal_raster(subject := pet(192, 208), subject.portrait, columns, rows)
     assert 1 <= raster.width <= max(1, columns)
     assert 1 <= raster.height <= 2 * max(1, rows)
 

@@ -70,7 +70,7 @@ _FAILED = _DONE._replace(state=State.FAILED, tone=Tone.CRITICAL, text=_("Somethi
 _QUOTA_FINE = _ENDED._replace(family=Family.QUOTA)
 _NOT_LISTENING = _ENDED._replace(family=Family.VOICE)
 _SYSTEM = Meaning(Family.SYSTEM, Rank.ANNOUNCEMENT, State.MESSAGE, Tone.SYSTEM)
-MESSAGE = Meaning(Family.MESSAGE, Rank.ANNOUNCEMENT, State.MESSAGE, Tone.NEUTRAL)
+MESSAGE = Meaning(Family.MESSAGE, Rank.ANNOUNCEMENT, State.MESSAGE, Tone.NEUTRAL, text=_("There is news."))
 
 MEANINGS = {
     "agent.idle": _ENDED,
@@ -123,6 +123,10 @@ PETHATCH_EQUIVALENTS = {
     State.FAILED: "agent.failed",
 }
 
+# What `context.task.status` says after each event of a session.
+TASK_STATUSES = {State.DONE: "completed", State.REVIEW: "completed"}
+CANCELLED = "pipipong.task.cancelled"
+
 # PPAS §11: only the host's own watchers may raise these.
 PROVIDER_PREFIXES = (
     *("system.power", "system.session", "system.network", "system.idle"),
@@ -140,3 +144,5 @@ class Event(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     """The fraction of a quota that is left."""
     resets_in: Annotated[float, Meta(gt=0, le=366 * 24 * HOUR)] | None = None
     """Seconds until that quota is whole again."""
+    progress: Annotated[float, Meta(ge=0, le=1)] | None = None
+    """The fraction of a task that is done."""

@@ -64,26 +64,16 @@ class LocalActivity:
         default = self._book.default
         return default.message if default and default.event == event and self.source == "runtimeEvent" else ""
 
-    def rule(self, now: float, quota_left: float | None) -> Rule | None:
-        metrics = {Metric.SESSION_MINUTES: self.minutes}
-        if quota_left is not None:
-            metrics[Metric.QUOTA_REMAINING] = quota_left
-        rule = self._book.strongest(metrics)
+    def rule(self, now: float, metric: Metric, quota_left: float | None) -> Rule | None:
+        rule = self._book.strongest(metric, self.minutes if metric is Metric.SESSION_MINUTES else quota_left)
         return None if self.timer.paused(now) and self.rank_of(rule) is Rank.NODE else rule
 
     @staticmethod
     def rank_of(rule: Rule | None) -> Rank:
         return rules.rank_of(rule) if rule else Rank.NOTHING
 
-    def is_reminder(self, rule: Rule | None) -> bool:
-        """Whether the rule asks for a break, which `restBreakSeconds` of rest then answers."""
-        return _is_timed(rule) and self.rank_of(rule) is not Rank.NODE
-
     def minutes_badge(self) -> str:
         return f"{int(self.minutes + 1e-6)}m" if self.counts_minutes else ""
-
-    def badge_for(self, rule: Rule, quota_left: float | None) -> str:
-        return self.minutes_badge() if _is_timed(rule) or quota_left is None else f"{quota_left:.0%}"
 
     def next_change(self, now: float, break_is_due: bool, shows_minutes: bool) -> float:
         if not self.counts_minutes and not break_is_due:
@@ -98,10 +88,6 @@ class LocalActivity:
         # A little past the mark, so that a strict comparison holds on waking.
         waits = ((mark - self.minutes) * self._minute_seconds + 0.001 for mark in marks if mark is not None)
         return min(moment, now + min(waits, default=NEVER))
-
-
-def _is_timed(rule: Rule | None) -> bool:
-    return rule is not None and rule.trigger is not None and rule.trigger.metric is Metric.SESSION_MINUTES
 
 
 def _demo_nodes() -> tuple[Rule, ...]:

@@ -1,6 +1,6 @@
 """Chooses among a pack's behaviour rules and `runtime.json` nodes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -17,7 +17,9 @@ class RuleBook:
         self.rules = list(_merge([node for node in nodes if node.trigger], behavior.rules))
         self.counts_minutes = self.default is not None or bool(self._minute_marks())
 
-    def strongest(self, metrics: Mapping[Metric, float]) -> Rule | None:
+    def strongest(self, metric: Metric, value: float | None) -> Rule | None:
+        """Each metric has its own winner: minutes and quota cannot be compared."""
+        metrics = {} if value is None else {metric: value}
         holding = (rule for rule in self.rules if rule.trigger and rule.trigger.holds(metrics))
         return max(holding, key=_severity, default=None)
 

@@ -4,12 +4,14 @@ from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr
 from pipipong.base.text import closest, plain
 from pipipong.pet.activity import events, view
-from pipipong.pet.activity.board import NEVER, Board, Entry
+from pipipong.pet.activity.board import NEVER, Board, Entry, Key
 from pipipong.pet.activity.events import HOUR, MEANINGS, MINUTE, Event, Family, Meaning, Rank, State
 from pipipong.pet.activity.local import LocalActivity
 from pipipong.pet.activity.state_file import SOURCE as STATE_FILE
-from pipipong.pet.activity.view import Pose, Speech, View
-from pipipong.pet.model.behavior import Behavior, Reaction, Rule
+from pipipong.pet.activity.view import Announcement, Pose, Speech, View
+from pipipong.pet.model.behavior import Behavior, Metric, Reaction, Rule
+from pipipong.pet.model.conditions import Scalar
+from pipipong.pet.model.pet import Core
 
 SLEEP_AFTER_SECONDS = 15 * MINUTE
 MAX_TEXT, MAX_BADGE, MAX_NAME = 500, 12, 128
@@ -31,18 +33,22 @@ class Tracker:
         self._from_file: Event | None = None
         self._quota_left: tuple[float, float] | None = None
         """The fraction, and until when it is true."""
-        self._rule: Rule | None = None
+        self._rules: dict[Metric, Rule | None] = dict.fromkeys(Metric)
         self._node: Rule | None = None
         self._last_sign_of_life = now
         self._aside: tuple[Speech, float] = (Speech(), 0.0)
-        self._announcement: Pose | None = None
+        self._announcement: Announcement | None = None
+        self._last_announced: Key | None = None
+        self.task_context: dict[str, Scalar] = {"context.task.status": "idle"}
+        """What a package's branches may know of the newest task."""
 
     def change_behavior(self, behavior: Behavior) -> None:
         """Another pet takes over. Sessions and the minutes worked carry on."""
         self._reactions = behavior.events
         self.local.change_behavior(behavior)
-        self._rule = self._node = None
-        self.board.remove(Family.RULE)
+        self._rules, self._node = dict.fromkeys(Metric), None
+        for metric in Metric:
+            self.board.remove(Family.RULE, metric)
         self.board.remove(Family.NODE)
         for entry in self.board.entries.values():
             entry.animation = self._reaction(entry.event).animation
@@ -62,6 +68,8 @@ class Tracker:
         elif meaning.family is Family.QUOTA and meaning.rank is Rank.NOTHING:
             self._quota_left = None
         entry = self._entry(event, meaning, now)
+        if meaning.family is Family.SESSION:
+            self._note_task(event, meaning)
         if meaning.family is Family.SESSION and meaning.rank is not Rank.ANNOUNCEMENT:
             # The session's next turn: whoever began it has seen the last one's message.
             self.board.remove(Family.MESSAGE, entry.session)
@@ -69,25 +77,36 @@ class Tracker:
             self._post(entry, now)
             return
         self.board.remove(*entry.key)
-        if entry.text:
+        if event.event == events.CANCELLED:
+            entry.animation = Core.CANCELLED.value
+        if entry.text and not self.do_not_disturb:
             self.say(Speech(entry.text, entry.tone, entry.badge), now)
         if entry.animation not in (None, "idle"):
             self._announce(entry)
 
     def read_state_file(self, event: Event | None, now: float) -> None:
         """The file's present content; None when it is missing, stale or unreadable. It lasts while it is true."""
-        if event == self._from_file:
-            if event and self._meaning(event.event).rank is Rank.BUSY:
-                self.emit(event, now)
-            return
-        if self._from_file and self._from_file.remaining is not None:
+        earlier, self._from_file = self._from_file, event
+        if earlier and earlier.remaining is not None:
             self._quota_left = None
-        self._from_file = event
+        if event and earlier and event.event == earlier.event and self._meaning(event.event).rank is not Rank.BUSY:
+            self._restate(event, earlier, now)
+            return
         successor = self._entry(event, self._meaning(event.event), now).key if event else None
         for entry in [e for e in self.board.entries.values() if e.source == STATE_FILE and e.key != successor]:
             self.board.remove(*entry.key)
         if event:
             self.emit(event, now)
+
+    def _restate(self, event: Event, earlier: Event, now: float) -> None:
+        """The same news with other figures updates its entry. It is not said again, nor revived once dismissed."""
+        if event.remaining is not None:
+            self._quota_left = event.remaining, now + 5 * HOUR
+        fresh = self._entry(event, self._meaning(event.event), now)
+        if fresh.family in (Family.SESSION, Family.MESSAGE) and event.message != earlier.message:
+            self.emit(event, now)
+        elif entry := self.board.entries.get(fresh.key):
+            entry.text, entry.badge = fresh.text, fresh.badge
 
     def note_input(self, at: float, now: float) -> None:
         self._last_sign_of_life = max(self._last_sign_of_life, at)
@@ -130,10 +149,10 @@ class Tracker:
     def dismiss_all(self, now: float, session: str | None = None) -> None:
         self._aside = Speech(), 0.0
         for entry in self.board.awake(now):
-            if entry.wants_attention and session in (None, entry.session):
+            if entry.wants_attention and (session is None or plain(session, MAX_NAME) == entry.session):
                 self.board.dismiss(entry, now)
 
-    def take_announcement(self) -> Pose | None:
+    def take_announcement(self) -> Announcement | None:
         """The pose to play once, if something has been announced since the last call."""
         announcement, self._announcement = self._announcement, None
         return announcement
@@ -154,12 +173,15 @@ class Tracker:
             speech = self._aside[0]._replace(chips=view.speech_of(self.board, None, now).chips)
         else:
             speech = view.speech_of(self.board, speaking, now)
-        return View(leader.state if leader else pose.state, pose, speech)
+        news = next((entry for entry in self.board.awake(now) if entry.wants_attention), None)
+        return View(leader.state if leader else pose.state, pose, speech, news)
 
     def next_change(self, now: float) -> float:
         times = (
             self.board.next_change(now),
-            self.local.next_change(now, self._break_is_due(), shows_minutes=self._rule is not None),
+            self.local.next_change(
+                now, self._break_is_due(), shows_minutes=self._rules[Metric.SESSION_MINUTES] is not None
+            ),
             self._last_sign_of_life + SLEEP_AFTER_SECONDS,
             self._aside[1],
             self._quota_left[1] if self._quota_left else NEVER,
@@ -191,7 +213,7 @@ class Tracker:
 
     def _entry(self, event: Event, meaning: Meaning, now: float) -> Entry:
         reaction = self._reaction(event.event)
-        has_quota = event.remaining is not None and meaning.family is Family.QUOTA
+        fraction = event.remaining if meaning.family is Family.QUOTA else event.progress
         return Entry(
             family=meaning.family,
             session=plain(event.session, MAX_NAME) if meaning.family in (Family.SESSION, Family.MESSAGE) else "",
@@ -202,7 +224,7 @@ class Tracker:
             tone=reaction.tone or meaning.tone,
             animation=reaction.animation,
             text=plain(event.message, MAX_TEXT) or self.local.message_for(event.event) or tr(meaning.text),
-            badge=plain(event.badge, MAX_BADGE) or (f"{event.remaining:.0%}" if has_quota else ""),
+            badge=plain(event.badge, MAX_BADGE) or ("" if fraction is None else f"{fraction:.0%}"),
             since=now,
             ends_at=now + (event.resets_in if event.resets_in and meaning.family is Family.QUOTA else meaning.lasts),
         )
@@ -220,10 +242,24 @@ class Tracker:
 
     def _announce(self, entry: Entry) -> None:
         if not self.do_not_disturb:
-            self._announcement = view.pose_of(entry)
+            self._announcement = Announcement(view.pose_of(entry), supersedes=entry.key == self._last_announced)
+            self._last_announced = entry.key
+
+    def _note_task(self, event: Event, meaning: Meaning) -> None:
+        status = (
+            "cancelled"
+            if event.event == events.CANCELLED
+            else events.TASK_STATUSES.get(meaning.state, meaning.state.value)
+        )
+        self.task_context["context.task.status"] = status
+        if event.progress is not None or meaning.state in (State.THINKING, State.DONE):
+            self.task_context["context.task.progress"] = event.progress or float(meaning.state is State.DONE)
 
     def _break_is_due(self) -> bool:
-        return (Family.REST, "") in self.board.entries or self.local.is_reminder(self._rule)
+        return (Family.REST, "") in self.board.entries or self.local.rank_of(self._rules[Metric.SESSION_MINUTES]) in (
+            Rank.REMINDER,
+            Rank.ANNOUNCEMENT,
+        )
 
     def _count_minutes(self, now: float) -> None:
         leader = self.board.leader(now)
@@ -240,25 +276,27 @@ class Tracker:
         if self._quota_left and self._quota_left[1] <= now:
             self._quota_left = None
         quota = self._quota_left[0] if self._quota_left else None
-        rule = self.local.rule(now, quota)
         node = self.local.background(now) if self.follows_input and self._from_file is None else None
         if node is not self._node:
             self._node = node
-            self._post_rule(Family.NODE, node, Rank.NODE, now)
-        if rule is not self._rule:
-            self._rule = rule
-            self._post_rule(Family.RULE, rule, self.local.rank_of(rule), now)
-        if rule and (entry := self.board.entries.get((Family.RULE, ""))):
-            entry.badge = self.local.badge_for(rule, quota)
+            self._post_rule((Family.NODE, ""), node, Rank.NODE, now)
+        for metric in Metric:
+            if (rule := self.local.rule(now, metric, quota)) is not self._rules[metric]:
+                self._rules[metric] = rule
+                self._post_rule((Family.RULE, metric), rule, self.local.rank_of(rule), now)
+            if entry := self.board.entries.get((Family.RULE, metric)):
+                entry.badge = self.local.minutes_badge() if metric is Metric.SESSION_MINUTES else f"{quota or 0:.0%}"
         if self.local.demo and (entry := self.board.entries.get((Family.NODE, ""))):
             # The demo shows its clock, until the reminder takes the stage.
-            entry.badge, entry.speaks_until = ("", 0.0) if rule else (self.local.minutes_badge(), NEVER)
+            reminding = self._rules[Metric.SESSION_MINUTES]
+            entry.badge, entry.speaks_until = ("", 0.0) if reminding else (self.local.minutes_badge(), NEVER)
 
-    def _post_rule(self, family: Family, rule: Rule | None, rank: Rank, now: float) -> None:
-        self.board.remove(family)
+    def _post_rule(self, key: Key, rule: Rule | None, rank: Rank, now: float) -> None:
+        self.board.remove(*key)
         if rule is None:
             return
-        meaning = MEANINGS.get(rule.event, events.MESSAGE)._replace(family=family, rank=rank, lasts=NEVER)
+        meaning = MEANINGS.get(rule.event, events.MESSAGE)._replace(family=key[0], rank=rank, lasts=NEVER)
         entry = self._entry(Event(rule.event, source="local", message=rule.message), meaning, now)
-        entry.tone, entry.animation, entry.mode = rule.tone or entry.tone, rule.animation or entry.animation, rule.mode
+        entry.session, entry.mode = key[1], rule.mode
+        entry.tone, entry.animation = rule.tone or entry.tone, rule.animation or entry.animation
         self._post(entry, now)

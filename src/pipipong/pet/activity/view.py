@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pipipong.pet.activity.board import Board, Entry
-from pipipong.pet.activity.events import Rank, State
+from pipipong.pet.activity.events import Family, Rank, State
 from pipipong.pet.model.behavior import Tone
 from pipipong.pet.model.pet import Core, Pet, Priority
 
@@ -44,6 +44,12 @@ class Pose(NamedTuple):
         return animation
 
 
+class Announcement(NamedTuple):
+    pose: Pose
+    supersedes: bool
+    """The last one was about the same thing, and need not be played out."""
+
+
 class Chip(NamedTuple):
     tone: Tone
     text: str
@@ -61,6 +67,8 @@ class View(NamedTuple):
     state: State
     pose: Pose
     speech: Speech
+    news: Entry | None = None
+    """The newest thing that waits to be seen, whether or not it is in the bubble."""
 
 
 def pose_of(entry: Entry) -> Pose:
@@ -80,8 +88,12 @@ def speaker(board: Board, now: float) -> Entry | None:
 
 def speech_of(board: Board, speaking: Entry | None, now: float) -> Speech:
     by_tone: dict[Tone, list[Entry]] = {}
+    counted = {speaking.event} if speaking else set()
     for entry in board.awake(now):
-        if entry is not speaking and (entry.wants_attention or entry.badge):
+        # A rule that only restates an emitted event is not a second thing to see.
+        is_echo = entry.event in counted and entry.family is not Family.SESSION and entry.family is not Family.MESSAGE
+        counted.add(entry.event)
+        if entry is not speaking and not is_echo and (entry.wants_attention or entry.badge):
             by_tone.setdefault(entry.tone, []).append(entry)
     tones = [tone for tone in dict.fromkeys((*_CHIP_ORDER, *Tone)) if tone in by_tone][:MAX_CHIPS]
     chips = tuple(Chip(tone, _chip_text(by_tone[tone])) for tone in tones)

@@ -11,6 +11,7 @@ from pipipong.base.jsontext import JsonObject
 from pipipong.base.text import plain
 from pipipong.pet.activity.events import Family
 from pipipong.pet.app import requests
+from pipipong.pet.app.casting import Role
 from pipipong.pet.app.host import Host
 from pipipong.pet.library import catalog, preferences
 from pipipong.pet.library.catalog import Source
@@ -45,7 +46,7 @@ def _carry_out(host: Host, request: requests.Request) -> JsonObject | None:
             host.set_hidden(True)
         case requests.Show():
             if request.pet:
-                host.switch_to(catalog.find_or_open(host.home, request.pet))
+                host.switch_to(Role.of(catalog.find_or_open(host.home, request.pet)))
             host.adopt(size=request.size or host.preferences.size)
             host.set_hidden(False)
         case requests.Reload():
@@ -59,10 +60,11 @@ def _reload(host: Host, request: requests.Reload) -> None:
     stored = preferences.load(host.home)
     if request.preference in stored.__struct_fields__:
         host.adopt(**{request.preference: getattr(stored, request.preference)})
-    is_playing = request.pet == host.listing.id and host.listing.source is not Source.PATH
-    if request.preference == "pet" or is_playing:
-        keeps_playing = is_playing and request.preference != "pet"
-        host.switch_to(catalog.find(host.home, host.listing.id if keeps_playing else stored.pet))
+    playing = host.role.listing
+    if request.preference == "pet":
+        host.switch_to(Role.of(catalog.current(host.home, stored)))
+    elif request.pet == playing.id and playing.source is not Source.PATH:
+        host.switch_to(Role.of(catalog.find(host.home, playing.id)))
 
 
 def _status(host: Host) -> JsonObject:
@@ -77,13 +79,13 @@ def _status(host: Host) -> JsonObject:
         "running": True,
         "pid": os.getpid(),
         "rendererPid": bridge.pid if bridge else None,
-        "pet": host.listing.id,
+        "pet": host.role.listing.id,
         "state": host.view.state,
         "action": host.stage.action,
         "window": host.surface.geometry(),
         "sessions": [{"id": each.session, "source": each.source, "state": each.state} for each in sessions.values()],
         "watchers": [each.id for each in host.presence.providers if watching and each.availability.available],
-        "recentTriggers": [],  # Atlas packs have no triggers.
+        "recentTriggers": [],  # Triggers are validated, but this version runs none.
         "clip": player.cue.clip if player.cue else None,
         "message": speech.text,
         "tone": speech.tone,
@@ -96,6 +98,9 @@ def _status(host: Host) -> JsonObject:
         "size": host.preferences.size,
         "doNotDisturb": host.preferences.do_not_disturb,
         "reducedMotion": host.preferences.reduced_motion,
+        "mute": host.preferences.mute,
+        "soundsPlayed": host.stage.speaker.sounds_played if host.stage.speaker else 0,
+        "frameBytes": player.frames.bytes_held,
         "framesDrawn": player.frames_drawn,
         "frameTimer": player.timer_running,
         "sandbox": bridge.sandbox if bridge else None,

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from pipipong.base.errors import UserError
-from pipipong.base.i18n import tr
 from pipipong.base.log import Log
 from pipipong.base.loop import Callback, Loop
 from pipipong.base.memory import release_free_memory
@@ -15,15 +15,16 @@ from pipipong.pet import autostart
 from pipipong.pet.activity.events import Event
 from pipipong.pet.activity.tracker import Tracker
 from pipipong.pet.activity.view import Speech
+from pipipong.pet.app import casting
+from pipipong.pet.app.casting import Role
 from pipipong.pet.app.options import Options
 from pipipong.pet.app.presence import Presence
 from pipipong.pet.app.stage import Stage, StageEvents
 from pipipong.pet.app.state_watch import StateFileWatch
-from pipipong.pet.formats.atlas.pack import Pack
 from pipipong.pet.library import catalog, preferences
-from pipipong.pet.library.catalog import Listing
 from pipipong.pet.model.behavior import Behavior, Program, Tone
-from pipipong.pet.model.findings import Finding
+from pipipong.pet.model.findings import Finding, RefusedError
+from pipipong.pet.model.pet import Clip
 from pipipong.pet.model.preferences import Preferences
 from pipipong.pet.providers.interface import Clock
 from pipipong.pet.renderer.process import Process
@@ -31,6 +32,8 @@ from pipipong.pet.surface.interface import Gesture, PetChoice, Surface
 
 _SETTLE_SECONDS = 0.05
 """Lets the first frame reach the screen before the rest of the start-up takes the thread."""
+_PROBATION_SECONDS = 3.0
+"""An update counts as started once it has played for this long, or until a normal exit."""
 
 
 class Host:
@@ -42,42 +45,47 @@ class Host:
         log: Log,
         options: Options,
         chosen: Preferences,
-        listing: Listing,
+        role: Role,
         program: Program | None,
         warn: Callable[[str], None],
     ) -> None:
         self._loop, self.surface, self.home = loop, surface, home
         self._options, self._program, self._warn = options, program, warn
         self.preferences = replace(chosen, size=options.size or chosen.size)
-        self.listing = listing
-        self._proven: Listing | None = None
+        self.role = role
+        self._proven: Role | None = None
         """The last pet that played, to go back to if the next one does not."""
         self._remember_when_loaded = False
         self.hidden = False
         self.failure: UserError | None = None
         self._clock = Clock()
         now = self._clock.now()
-        self.tracker = Tracker(self._behavior(), now, demo=options.demo, has_state_file=options.state_file is not None)
+        self.tracker = Tracker(
+            self._behavior(role), now, demo=options.demo, has_state_file=options.state_file is not None
+        )
         self.view = self.tracker.update(now)
         self.presence = Presence(self.tracker, self._clock, self._apply_settings)
         self.stage = Stage(loop, surface, log, StageEvents(self._on_loaded, self._on_refused, self._on_visible))
         self.state_file = options.state_file and StateFileWatch(
-            loop, options.state_file, lambda: self.listing.pack.behavior.events, self._on_state_file, warn
+            loop, options.state_file, lambda: self.role.playable.behavior.events, self._on_state_file, warn
         )
         self._tick = loop.timer(self._on_tick)
         self._tick_due = 0.0
         self._settling = loop.timer(self._settle)
+        self._probation = loop.timer(self._pass_probation)
         self._on_started: Callback | None = None
 
     def start(self, child: Process, on_started: Callback) -> None:
         self._on_started = on_started
         self.surface.attach(self)
-        self.stage.load(self.listing, child)
+        self.stage.load(self.role.playable, self.role.listing.trusted, child)
         if self.state_file:
             self.state_file.poll()
         self._apply_settings()
 
     def close(self) -> None:
+        if self._probation.active and self.stage.action:
+            self._pass_probation()
         self.stage.close()
         self.presence.close()
         self.surface.close()
@@ -101,7 +109,13 @@ class Host:
         elif gesture is Gesture.DOUBLE_CLICKED:
             self.tracker.dismiss_all(self._clock.now())
         self._refresh()
-        self.stage.react(gesture, quiet=self.preferences.do_not_disturb)
+        calm = self.preferences.do_not_disturb or self.preferences.reduced_motion
+        if gesture is not Gesture.HOVER_STARTED or not calm:
+            self.stage.note_place()
+            self.stage.director.react(gesture)
+
+    def frame_of(self, clip: Clip, picture: int) -> Any | None:
+        return self.stage.player.frame_of(clip, picture)
 
     def look(self, direction: int | None) -> None:
         self.stage.look(direction)
@@ -140,19 +154,25 @@ class Host:
         with self._saying_errors():
             listings = list(catalog.listings(self.home))
         return [
-            PetChoice(each.id, each.name, isinstance(each.content, Pack), each.path == self.listing.path)
+            PetChoice(
+                each.id, each.name, not isinstance(each.content, RefusedError), each.path == self.role.listing.path
+            )
             for each in listings
         ]
 
     def choose_pet(self, identity: str) -> None:
         with self._saying_errors():
-            self.switch_to(catalog.find(self.home, identity), remember=True)
+            role = Role.of(catalog.find(self.home, identity))
+            if role.listing.path != self.role.listing.path:
+                casting.require_consent(role, allowed=(), basic=False)
+                self.switch_to(role, remember=True)
 
-    def switch_to(self, listing: Listing, *, remember: bool = False) -> None:
-        """Raises if the manifest is refused. If the picture is, the previous pet comes back and says why."""
-        self.tracker.change_behavior(self._behavior(listing.pack))
-        self.listing, self._remember_when_loaded = listing, remember
-        self.stage.load(listing)
+    def switch_to(self, role: Role, *, remember: bool = False) -> None:
+        """If its pictures turn out to be refused, the previous pet comes back and says why."""
+        self.tracker.change_behavior(self._behavior(role))
+        self.role, self._remember_when_loaded = role, remember
+        self._probation.stop()
+        self.stage.load(role.playable, role.listing.trusted)
         self._refresh()
 
     def say_problem(self, text: str) -> None:
@@ -167,29 +187,38 @@ class Host:
         except UserError as error:
             self.say_problem(str(error))
 
-    def _behavior(self, pack: Pack | None = None) -> Behavior:
-        behavior = (pack or self.listing.pack).behavior
+    def _behavior(self, role: Role) -> Behavior:
+        behavior = role.playable.behavior
         return replace(behavior, program=self._program) if self._program else behavior
 
     def _on_loaded(self, warnings: list[Finding]) -> None:
         if self._proven is None and self._options.pet:
             for warning in warnings:
                 self._warn(str(warning))
-        self._proven = self.listing
+        self._proven = self.role
+        self._probation.start(_PROBATION_SECONDS)
         if self._remember_when_loaded:
-            self.change(pet=self.listing.id)
+            self.change(**self.role.listing.choice)
         self._refresh()
 
+    def _pass_probation(self) -> None:
+        if self.stage.action:
+            casting.note_started(self.home, self.role)
+        else:
+            self._probation.start(_PROBATION_SECONDS)
+
     def _on_refused(self, error: UserError) -> None:
-        failed = self.listing
-        if failed.trusted or (self._proven is None and self._options.pet):
-            self.failure = UserError(tr("Cannot play {path}:\n{cause}", path=failed.path, cause=error))
+        failed, problems = self.role.listing, list[str]()
+        successor = casting.previous_version(self.home, failed, problems.append)
+        if successor is None and (failed.trusted or (self._on_started and self._options.pet)):
+            self.failure = casting.cannot_play(failed, error)
+            self.stage.close()
             self.quit()
             return
-        self.switch_to(self._proven if self._proven and self._proven is not failed else catalog.builtin())
-        problem = tr("Cannot play “{name}”. {cause}", name=failed.name, cause=error)
-        self._warn(problem)
-        self.say_problem(problem)
+        self.switch_to(successor or casting.understudy(failed, error, self._proven, problems.append))
+        for problem in problems:
+            self._warn(problem)
+            self.say_problem(problem)
 
     def _on_visible(self) -> None:
         if self._on_started:
@@ -219,16 +248,20 @@ class Host:
     def _apply_settings(self) -> None:
         self.tracker.do_not_disturb = self.preferences.do_not_disturb
         self.surface.set_visibility(self.hidden, self.presence.locked)
-        self.stage.configure(paused=self.hidden or self.presence.locked, reduced_motion=self.preferences.reduced_motion)
+        chosen = self.preferences
+        self.stage.configure(
+            paused=self.hidden or self.presence.locked,
+            reduced_motion=chosen.reduced_motion,
+            muted=chosen.mute or chosen.do_not_disturb,
+        )
         self._refresh()
 
     def _refresh(self) -> None:
         now = self._clock.now()
         self.view = self.tracker.update(now)
-        self.stage.set_pose(self.view.pose)
-        if announcement := self.tracker.take_announcement():
-            self.stage.announce(announcement)
-        if self._proven is self.listing:
+        self.stage.director.set_context(self.tracker.task_context)
+        self.stage.show(self.view.pose, self.tracker.take_announcement())
+        if self._proven is self.role:
             self.surface.present(self.view)
         due = min(self.tracker.next_change(now), now + self.presence.seconds_to_next_sample(now))
         # Never put off: a stream of events must not keep the idle time from being read.

@@ -14,13 +14,14 @@ from pipipong.base.local_socket import Server
 from pipipong.base.log import Log
 from pipipong.base.loop import Loop, SelectLoop, Signals
 from pipipong.pet.app import control
+from pipipong.pet.app.casting import first_role
 from pipipong.pet.app.host import Host
 from pipipong.pet.app.options import Options
 from pipipong.pet.app.requests import socket_path
+from pipipong.pet.formats.atlas.pack import Pack
 from pipipong.pet.formats.atlas.reader import read_config
-from pipipong.pet.library import catalog, preferences
-from pipipong.pet.library.catalog import Listing
-from pipipong.pet.model.findings import RefusedError
+from pipipong.pet.library import preferences
+from pipipong.pet.library.catalog import Playable
 from pipipong.pet.model.preferences import Preferences
 from pipipong.pet.renderer import process
 from pipipong.pet.surface.display import NoDisplayError, require_display
@@ -38,16 +39,22 @@ def run(home: Path, log: Log, options: Options, warn: Callable[[str], None]) -> 
         # Now, so that it starts on another core while Qt is imported.
         child = process.spawn()
         cleanup.callback(process.end, child)
-        chosen, listing, problem = _first_pet(home, options)
-        program = read_config(options.config, listing.pack) if options.config else None
-        if problem:
+        problems: list[str] = []
+        try:
+            chosen = preferences.load(home)
+        except UserError as error:
+            chosen = Preferences()
+            problems.append(str(error))
+        role = first_role(home, options.pet, chosen, problems.append)
+        program = read_config(options.config, _animation_names(role.playable)) if options.config else None
+        for problem in problems:
             warn(problem)
 
         loop, signals, surface = _open_surface(options, log, warn)
         cleanup.callback(signals.close)
         if surface.kind == "terminal":
             warn = _until_exit(warn, cleanup)
-        host = Host(loop, surface, home, log, options, chosen, listing, program, warn)
+        host = Host(loop, surface, home, log, options, chosen, role, program, warn)
         signals.handle(dict.fromkeys(_stop_signals(), host.quit))
         sys.excepthook = lambda _kind, error, _trace: log.write("unexpected error", error)
         time_limit = loop.timer(host.quit)
@@ -56,7 +63,7 @@ def run(home: Path, log: Log, options: Options, warn: Callable[[str], None]) -> 
             server.serve(loop, partial(control.answer, host))
             if options.seconds is not None:
                 time_limit.start(options.seconds)
-            if problem:
+            for problem in problems:
                 host.say_problem(problem)
 
         host.start(child, on_started)
@@ -66,25 +73,11 @@ def run(home: Path, log: Log, options: Options, warn: Callable[[str], None]) -> 
         raise host.failure
 
 
-def _first_pet(home: Path, options: Options) -> tuple[Preferences, Listing, str]:
-    """A pet that was asked for must play. A remembered one that cannot gives way to the built-in pet."""
-    chosen, listing, problem = Preferences(), None, ""
-    try:
-        chosen = preferences.load(home)
-    except UserError as error:
-        problem = str(error)
-    if options.pet:
-        listing = catalog.find_or_open(home, options.pet)
-        if isinstance(listing.content, RefusedError):
-            raise UserError(tr("Cannot play {path}:\n{cause}", path=listing.path, cause=listing.content))
-        return chosen, listing, problem
-    try:
-        listing = catalog.find(home, chosen.pet)
-        if isinstance(listing.content, RefusedError):
-            raise listing.content
-    except UserError as error:
-        listing, problem = catalog.builtin(), tr("Cannot play “{name}”. {cause}", name=chosen.pet, cause=error)
-    return chosen, listing, problem
+def _animation_names(playable: Playable) -> dict[str, str]:
+    """What a `runtime.json` may name as an animation, and what that then plays."""
+    if isinstance(playable, Pack):
+        return playable.animation_names
+    return {name: name for name in playable.pet.actions}
 
 
 def _open_surface(options: Options, log: Log, warn: Callable[[str], None]) -> tuple[Loop, Signals, Surface]:
@@ -117,7 +110,10 @@ def _open_surface(options: Options, log: Log, warn: Callable[[str], None]) -> tu
 
 
 def _has_terminal() -> bool:
-    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb" and sys.stdout.encoding.lower() == "utf-8"
+    from pipipong.pet.surface.terminal import in_foreground
+
+    capable = os.environ.get("TERM") != "dumb" and sys.stdout.encoding.lower() == "utf-8"
+    return sys.stdout.isatty() and capable and in_foreground()
 
 
 def _stop_signals() -> list[int]:

@@ -1,66 +1,69 @@
-"""What is playing: one pack in a renderer, its cues on a player, and the way back when either fails."""
+"""What is playing: one pet in a renderer, its cues on the player, the surface and the speaker."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pipipong.base.errors import UserError
+from pipipong.base.i18n import tr
 from pipipong.base.log import Log
 from pipipong.base.loop import Callback, Loop
+from pipipong.base.system import THIS_PLATFORM
 from pipipong.pet.activity.events import State
-from pipipong.pet.activity.view import Pose
-from pipipong.pet.library.catalog import Listing
-from pipipong.pet.model.findings import Finding
-from pipipong.pet.model.pet import Core, Pet, Priority
+from pipipong.pet.activity.view import Announcement, Pose
+from pipipong.pet.app.director import Director
+from pipipong.pet.formats.ppas.package import Package
+from pipipong.pet.library.catalog import Playable
+from pipipong.pet.model import graph
+from pipipong.pet.model.findings import Code, Finding
+from pipipong.pet.model.pet import LASTING_ACTIONS, Pet
 from pipipong.pet.renderer import protocol
 from pipipong.pet.renderer.bridge import Bridge
 from pipipong.pet.renderer.process import Process
-from pipipong.pet.runtime.cues import ActionStarted, Cue, PlayClip
-from pipipong.pet.runtime.scheduler import Facing, WhenBusy
-from pipipong.pet.surface.interface import Gesture, Surface
+from pipipong.pet.runtime import cues
+from pipipong.pet.surface.interface import Surface
 from pipipong.pet.surface.player import Player
 
-_REACTIONS: dict[Gesture, tuple[Core, Priority, WhenBusy]] = {
-    Gesture.CLICKED: (Core.CLICKED, Priority.USER, "interrupt"),
-    Gesture.DOUBLE_CLICKED: (Core.DOUBLE_CLICKED, Priority.USER, "interrupt"),
-    Gesture.LONG_PRESSED: (Core.LONG_PRESSED, Priority.USER, "interrupt"),
-    Gesture.HOVER_STARTED: (Core.HOVER, Priority.AMBIENT, "skip"),
-}
-_FACINGS: dict[Gesture, Facing | None] = {
-    Gesture.DRAGGED_LEFT: "left",
-    Gesture.DRAGGED_RIGHT: "right",
-    Gesture.DROPPED: None,
-}
+if TYPE_CHECKING:
+    from pipipong.pet.surface.sound.speaker import Speaker
 
 
 @dataclass(frozen=True)
 class StageEvents:
     loaded: Callable[[list[Finding]], None]
-    """A newly chosen pack plays. Not called after a mere restart."""
+    """A newly chosen pet plays. Not called after a mere restart."""
     refused: Callable[[UserError], None]
     visible: Callback
-    """There is something to see: the first frame of a pack, or the fallback."""
+    """There is something to see: the first frame of a pet, or the fallback."""
 
 
 class Stage:
     def __init__(self, loop: Loop, surface: Surface, log: Log, events: StageEvents) -> None:
         self._loop, self._surface, self._log, self._events = loop, surface, log, events
+        self.director = Director(self._send)
+        self.director.set_context({"context.platform": THIS_PLATFORM})
         self.player = Player(loop, surface, self._send)
         self.bridge: Bridge | None = None
+        self.speaker: Speaker | None = None
         self._name = ""
         self._pet: Pet | None = None
-        """The chosen pack's model. It outlives a crashed renderer."""
-        self._pose = Pose(State.IDLE)
-        self._sent_state: protocol.SetState | None = None
-        self._postponed: protocol.Play | None = None
-        self._facing: Facing | None = None
-        self._paused = self._reduced_motion = self._announced_visible = False
+        """The chosen pet's model. It outlives a crashed renderer."""
+        self._has_graphs = False
+        self._paused = self._reduced_motion = self._muted = self._announced_visible = False
         self.action: str | None = None
 
-    def load(self, listing: Listing, child: Process | None = None) -> None:
-        """Each pack gets a renderer of its own, so that one cannot leave anything behind for the next."""
+    def load(self, playable: Playable, trusted: bool, child: Process | None = None) -> None:
+        """Each pet gets a renderer of its own, so that one cannot leave anything behind for the next."""
         self.close()
-        self._name, self._pet, self._postponed, self._announced_visible = listing.name, None, None, False
-        self.bridge = Bridge(self._loop, listing.pack, listing.trusted, self)
+        self._name, self._pet, self._announced_visible, self.speaker = playable.name, None, False, None
+        self._has_graphs = isinstance(playable, Package)
+        if isinstance(playable, Package) and playable.pet.sounds:
+            from pipipong.pet.surface.sound.speaker import Speaker
+
+            self.speaker = Speaker(self._loop, playable.read)
+            self.speaker.set_muted(self._muted)
+        self.bridge = Bridge(self._loop, playable, trusted, self)
         self.bridge.set_heartbeat(not self._paused)
         self.bridge.start(child)
 
@@ -69,36 +72,31 @@ class Stage:
             self.bridge.close()
         self._go_dark()
 
-    def configure(self, *, paused: bool, reduced_motion: bool) -> None:
-        self._paused, self._reduced_motion = paused, reduced_motion
+    def configure(self, *, paused: bool, reduced_motion: bool, muted: bool) -> None:
+        self._paused, self._reduced_motion, self._muted = paused, reduced_motion, muted or paused
         self.player.configure(paused=paused, reduced_motion=reduced_motion)
         self.player.refit()
         if self.bridge:
             self.bridge.set_heartbeat(not paused)
+        if self.speaker:
+            self.speaker.set_muted(self._muted)
         self._update_gaze()
 
-    def set_pose(self, pose: Pose) -> None:
-        wakes = self._pose.state is State.ASLEEP and pose.state is not State.ASLEEP
-        self._pose = pose
-        self._send_state()
-        if wakes:
-            self._play(Core.WAKE, Priority.AMBIENT, "skip")
-
-    def announce(self, pose: Pose) -> None:
-        if self._pet:
-            self._play(pose.action(self._pet), Priority.TASK, "queue")
+    def show(self, pose: Pose, news: Announcement | None) -> None:
+        if news or pose != self.director.pose:
+            self.note_place()
+            self.director.show(pose, news, time.monotonic())
+            self._update_gaze()
 
     def play_by_name(self, name: str) -> None:
         if self._pet:
             self._pet.require_action(name)
-        self._play(name, Priority.CUSTOM, "interrupt")
+        self.note_place()
+        self.director.play(name, time.monotonic())
 
-    def react(self, gesture: Gesture, *, quiet: bool) -> None:
-        if gesture in _FACINGS:
-            self._facing = _FACINGS[gesture]
-            self._send(protocol.Drag(self._facing))
-        elif gesture is not Gesture.HOVER_STARTED or not (quiet or self._reduced_motion):
-            self._play(*_REACTIONS[gesture])
+    def note_place(self) -> None:
+        if self._has_graphs:
+            self.director.set_context({"context.pet.screenEdge": self._surface.screen_edge()})
 
     def look(self, direction: int | None) -> None:
         self._send(protocol.Look(direction))
@@ -107,19 +105,13 @@ class Stage:
         is_new, self._pet = self._pet is None, pet
         self._surface.set_pet(pet, self._name)
         self.player.set_pet(pet)
-        self._sent_state = None
-        self._send_state()
+        self.director.begin(pet, time.monotonic(), wakes=is_new)
+        self._update_gaze()
         if is_new:
-            self._play(Core.WAKE, Priority.AMBIENT, "skip")
             self._events.loaded(warnings)
-        if self._postponed:
-            self._send(self._postponed)
-            self._postponed = None
-        if self._facing:
-            self._send(protocol.Drag(self._facing))
 
     def renderer_lost(self, cause: str) -> None:
-        self._log.write(f"PPAS_E_RENDERER_CRASH: the renderer was restarted, because {cause}")
+        self._log.write(f"{Code.RENDERER_CRASH}: the renderer was restarted, because {cause}")
         self._go_dark()
         self._surface.draw_fallback()
         self._note_visible()
@@ -127,17 +119,47 @@ class Stage:
     def pack_refused(self, error: UserError) -> None:
         self._events.refused(error)
 
-    def cue(self, cue: Cue) -> None:
-        if isinstance(cue, ActionStarted):
-            self.action = cue.action
-        elif isinstance(cue, PlayClip):
-            self.player.play(cue)
-            if not self._announced_visible and (self._paused or self._surface.raster() is None):
-                self._note_visible()
+    def cue(self, cue: cues.Cue) -> None:
+        assert self._pet
+        match cue:
+            case cues.ActionStarted():
+                self._on_started(self._pet, cue.action)
+            case cues.ActionEnded():
+                self._on_ended(cue)
+            case cues.PlayClip():
+                self.player.play(cue)
+                if not self.player.draws:
+                    self._note_visible()
+            case cues.PlaySound():
+                if self.speaker:
+                    self.speaker.play(cue, self._pet.sounds[cue.asset])
+            case cues.SafeIdle():
+                self._events.refused(UserError(tr("Even its idle action fails. Run “pipipong validate” on it.")))
+            case _:
+                self._surface.perform(cue, unasked=self.action in LASTING_ACTIONS)
+                self.note_place()
 
     def pixels(self, pixels: protocol.Pixels) -> None:
         self.player.receive(pixels)
         self._note_visible()
+
+    def picture_lost(self, picture: int) -> None:
+        self._log.write(f"{Code.ASSET_MISSING}: picture {picture} could not be drawn")
+        self.player.receive(None)
+
+    def _on_started(self, pet: Pet, action: str) -> None:
+        self.action = action
+        self.director.note_started(action)
+        if self.speaker and action not in LASTING_ACTIONS:
+            nodes = (node for _, node in graph.walk(pet.actions[action].graph))
+            self.speaker.prepare(node.asset for node in nodes if isinstance(node, graph.PlaySound))
+
+    def _on_ended(self, cue: cues.ActionEnded) -> None:
+        if self._has_graphs:
+            self._surface.perform(cue, unasked=False)
+            self.note_place()
+        if self.speaker:
+            self.speaker.finish(cut_short=cue.result != "completed")
 
     def _note_visible(self) -> None:
         if not self._announced_visible:
@@ -146,27 +168,15 @@ class Stage:
 
     def _go_dark(self) -> None:
         self.action = None
+        self.director.end()
         self.player.set_pet(None)
         self._surface.follow_pointer(False)
-
-    def _send_state(self) -> None:
-        if self._pet:
-            state = protocol.SetState(self._pose.action(self._pet), self._pose.priority)
-            if state != self._sent_state:
-                self._sent_state = state
-                self._send(state)
-                self._update_gaze()
+        if self.speaker:
+            self.speaker.close()
 
     def _update_gaze(self) -> None:
-        can_look = self._pet is not None and self._pet.gaze is not None and self._pose.state is State.IDLE
+        can_look = self._pet is not None and self._pet.gaze is not None and self.director.pose.state is State.IDLE
         self._surface.follow_pointer(can_look and not self._paused and not self._reduced_motion)
-
-    def _play(self, action: str, priority: Priority, when_busy: WhenBusy) -> None:
-        request = protocol.Play(str(action), priority, when_busy)
-        if self.bridge and self.bridge.ready:
-            self._send(request)
-        elif when_busy != "skip":
-            self._postponed = request
 
     def _send(self, request: protocol.Request) -> None:
         if self.bridge:

@@ -1,37 +1,69 @@
-"""The `pipipong` command. Each subcommand imports what it needs when it runs, to keep the resident process small."""
+"""The `pipipong` command."""
 
 import errno
 import io
 import os
 import sys
+from importlib import import_module
 
 import click
 
 from pipipong import __version__
 from pipipong.base.errors import UserError
-from pipipong.base.i18n import tr
-from pipipong.pet.cli import doctor, live, packs, pets, run, shared
+from pipipong.base.i18n import language, template, tr
+from pipipong.base.i18n import translatable as _
+from pipipong.base.text import closest, plain
+from pipipong.pet.cli import shared
+
+_MODULES = {
+    "run": "run",
+    "live": "emit play dismiss hide stop status",
+    "packs": "validate preview simulate",
+    "making": "pack convert",
+    "pets": "install list show enable disable rollback uninstall set",
+    "doctor": "doctor",
+}
+_MODULE_OF = {command: module for module, commands in _MODULES.items() for command in commands.split()}
 
 
-class _RunByDefault(click.Group):
-    """`pipipong` and `pipipong bandit --demo` mean `pipipong run …`."""
+class _Commands(click.Group):
+    """Imports only the command that is used. `pipipong` and `pipipong bandit --demo` mean `pipipong run …`."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULE_OF)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULE_OF:
+            if meant := closest(cmd_name, _MODULE_OF):
+                ctx.fail(
+                    tr(
+                        "There is no command called “{name}”. Did you mean “{meant}”?",
+                        name=plain(cmd_name),
+                        meant=meant,
+                    )
+                )
+            return None
+        commands: tuple[click.Command, ...] = import_module(f"{__name__}.{_MODULE_OF[cmd_name]}").COMMANDS
+        return next(command for command in commands if command.name == cmd_name)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or not (args[0] in ("-h", "--help", "--version", *self.commands) or self._is_a_typo(args[0])):
+        if args[:1] == ["help"]:
+            args = [*args[1:2], "--help"]
+        if not args or not (args[0] in ("-h", "--help", "--version", *_MODULE_OF) or _is_a_typo(args[0])):
             args = ["run", *args]
         return super().parse_args(ctx, args)
 
-    def _is_a_typo(self, word: str) -> bool:
-        from pipipong.base.text import closest
-        from pipipong.pet.library import catalog
 
-        if word.startswith("-") or os.path.lexists(word) or not closest(word, self.commands):
-            return False
-        return all(listing.id != word for listing in catalog.listings(shared.home()))
+def _is_a_typo(word: str) -> bool:
+    if word.startswith("-") or os.path.lexists(word) or not closest(word, _MODULE_OF):
+        return False
+    from pipipong.pet.library import catalog
+
+    return all(listing.id != word for listing in catalog.listings(shared.home()))
 
 
 @click.group(
-    cls=_RunByDefault,
+    cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     help=tr("A desktop pet that shows what your work is doing. Without a command, it runs the pet."),
 )
@@ -40,9 +72,18 @@ def pipipong() -> None:
     pass
 
 
-for _module in (run, live, packs, pets, doctor):
-    for _command in _module.COMMANDS:
-        pipipong.add_command(_command)
+_CLICK_SENTENCES = (
+    *(_("Usage:"), _("Options"), _("Commands"), _("Show this message and exit."), _("Show the version and exit.")),
+    *(_("Error: {message}"), _("Missing argument"), _("Missing option"), _("Aborted!"), _("required")),
+    *(_("Try '{command} {option}' for help."), _("Invalid value for {param_hint}: {message}")),
+    _("Invalid value: {message}"),
+)
+
+
+def _translate_click() -> None:
+    """Click looks its own sentences up through gettext's `_`, for which it ships no catalogue."""
+    for module in (click.core, click.decorators, click.exceptions, click.formatting):
+        vars(module)["_"] = lambda sentence: template(sentence) if sentence in _CLICK_SENTENCES else sentence
 
 
 def main() -> None:
@@ -52,6 +93,8 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115, PTH123 - for the process's life
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    if language() == "zh":
+        _translate_click()
     try:
         pipipong(prog_name="pipipong")
     except UserError as error:

@@ -11,8 +11,8 @@ from pipipong.pet.cli import shared
 @click.command(help=tr("Check this computer, and say how to mend what is wrong."), epilog=shared.example("doctor"))
 @shared.json_option
 def doctor(as_json: bool) -> None:
-    from pipipong.pet.checkup import Verdict, examine
     from pipipong.pet.surface.halfblocks import text_width
+    from pipipong.pet.tools.checkup import Verdict, examine
 
     checks = list(examine(shared.home()))
     if as_json:

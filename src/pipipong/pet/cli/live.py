@@ -46,9 +46,10 @@ def _event_list() -> str:
     metavar="SECONDS",
     help=tr("When the quota is whole again."),
 )
-def emit(event: str, session: str, message: str, badge: str, remaining: float | None, resets_in: float | None) -> None:
+@click.option("--progress", type=shared.Number(0, 1), metavar="0..1", help=tr("The fraction of the task that is done."))
+def emit(event: str, session: str, message: str, badge: str, **figures: float | None) -> None:
     event, session, message, badge = map(plain, (event, session, message, badge))
-    client.tell(shared.home(), requests.Emit(event, session, "emit", message, badge, remaining, resets_in))
+    client.tell(shared.home(), requests.Emit(event, session, "emit", message, badge, **figures))
 
 
 @click.command(help=tr("Play an action or animation once."), epilog=shared.example("play jumping", "play core.success"))
@@ -87,6 +88,8 @@ def status(as_json: bool) -> None:
 
         notes = [reply["message"], f"({tr('hidden')})" if reply["hidden"] else ""]
         shared.say("  ".join(filter(None, (f"{reply['pet']}: {tr(STATE_NAMES[reply['state']])}", *notes))))
+        if reply["stateFile"] and reply["stateFile"]["problem"]:
+            shared.say("  {path}: {problem}".format(**reply["stateFile"]))
         for session in reply["sessions"]:
             shared.say(f"  {session['id']} ({session['source']}): {tr(STATE_NAMES[session['state']])}")
 

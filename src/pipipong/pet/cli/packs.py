@@ -1,108 +1,65 @@
-"""Commands that look at one pack: `validate` and `preview`."""
+"""Commands that look at one pet: `validate`, `preview` and `simulate`."""
 
+import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from pipipong.base.errors import UserError, explaining_writes
+from pipipong.base.files import write_atomically
 from pipipong.base.i18n import tr
-from pipipong.pet.cli import shared
-from pipipong.pet.model.findings import Finding, RefusedError, Status, status_of
-
-if TYPE_CHECKING:
-    from pipipong.pet.library.catalog import Listing
-    from pipipong.pet.model.pet import Pet
-
-
-def inspect(listing: "Listing") -> tuple["Pet | None", list[Finding]]:
-    """Reads the pack to its last pixel, in the sandbox. There is no pet if it is refused."""
-    from pipipong.pet.renderer.job import Job
-
-    try:
-        pack = listing.pack
-        with Job() as job:
-            return job.open(pack, listing.trusted)
-    except RefusedError as error:
-        return None, list(error.findings)
-
-
-def check(listing: "Listing") -> None:
-    """Prints a pack's warnings, and raises if it cannot be played."""
-    pet, findings = inspect(listing)
-    if pet is None:
-        raise _refusal(listing, RefusedError(*findings))
-    for finding in findings:
-        shared.warn(str(finding))
-
-
-def _refusal(listing: "Listing", error: RefusedError) -> UserError:
-    return UserError(tr("Cannot play {path}:\n{cause}", path=listing.path, cause=error))
-
-
-def _open(path: str) -> "Listing":
-    """Unlike `run`, these commands are about files, so a path comes before an id."""
-    from pipipong.pet.library import catalog
-
-    if Path(path).name != path or Path(path).exists():
-        return catalog.listing_at(Path(path))
-    try:
-        return catalog.find(shared.home(), path)
-    except UserError:
-        return catalog.listing_at(Path(path))
-
-
-def finding_json(finding: Finding) -> dict[str, str]:
-    fields = ("code", "severity", "message", "path", "remedy")
-    return {name: getattr(finding, name) for name in fields}
+from pipipong.base.text import plain
+from pipipong.pet.app.casting import cannot_play
+from pipipong.pet.cli import checking, shared
+from pipipong.pet.formats.atlas.pack import Pack
+from pipipong.pet.formats.ppas.consent import permission_card
+from pipipong.pet.formats.ppas.package import Package
+from pipipong.pet.library.catalog import Playable
+from pipipong.pet.model.findings import RefusedError
+from pipipong.pet.model.pet import Pet
+from pipipong.pet.renderer.job import Job
+from pipipong.pet.tools import simulation
 
 
 @click.command(help=tr("Check a pack, and say what is wrong with it."), epilog=shared.example("validate ./my-pet"))
 @click.argument("path")
 @shared.json_option
-@click.option(
-    "--platform",
-    type=click.Choice(["linux", "windows", "macos"]),
-    expose_value=False,
-    help=tr("The platform to check for. Atlas packs are the same on all three."),
-)
-def validate(path: str, as_json: bool) -> None:
-    listing = _open(path)
-    pet, findings = inspect(listing)
-    status = status_of(findings)
-    clips = pet.clips if pet else {}
+@shared.platform_option
+def validate(path: str, as_json: bool, platform: str) -> None:
+    listing = checking.listing_named(path)
+    report = checking.examine(listing, platform)
+    pet = report.pet
+    card = permission_card(report.playable, platform) if isinstance(report.playable, Package) else None
     if as_json:
-        shared.say_json(
-            {
-                "status": status,
-                "id": listing.id if pet else None,
-                "name": listing.name if pet else None,
-                "findings": [finding_json(finding) for finding in findings],
-                "clips": {
-                    name: {
-                        "frames": len(clip.frames),
-                        "width": clip.width,
-                        "height": clip.height,
-                        "durationsMs": [frame.duration_ms for frame in clip.frames],
-                    }
-                    for name, clip in clips.items()
-                },
-                "actions": {name: action.clip for name, action in pet.actions.items()} if pet else {},
-            }
-        )
+        summary = {"id": listing.id, "name": listing.name} if pet else {"id": None, "name": None}
+        findings = [checking.finding_json(finding) for finding in report.findings]
+        shared.say_json({"status": report.status, **summary, "findings": findings, **_parts(pet), "permissions": card})
     else:
-        shared.say(f"{listing.path}: {status}")
+        shared.say(f"{plain(str(listing.path))}: {report.status}")
         if pet:
-            size = f"{pet.portrait.width}×{pet.portrait.height}"
-            shared.say(
-                "  " + tr("{name}, with {size} frames: {clips}", name=listing.name, size=size, clips=", ".join(clips))
-            )
-        for finding in findings:
-            severity = tr("error") if finding.severity == "error" else tr("warning")
-            shared.say(f"\n  {severity} {finding.code}  {finding.path}\n    {finding.message}\n    {finding.remedy}")
-    if status in (Status.INCOMPATIBLE, Status.BLOCKED_UNSAFE):
+            size, names = f"{pet.portrait.width}×{pet.portrait.height}", plain(", ".join(pet.clips), 1000)
+            shared.say("  " + tr("{name}, with {size} frames: {clips}", name=listing.name, size=size, clips=names))
+        if card:
+            shared.say("  " + shared.unverified_label())
+        checking.say_findings(report.findings)
+        if card:
+            shared.say("\n" + card)
+    if pet is None:
         sys.exit(1)
+
+
+def _parts(pet: Pet | None) -> dict[str, object]:
+    clips = {
+        name: {
+            "frames": len(clip.frames),
+            "width": clip.width,
+            "height": clip.height,
+            "durationsMs": [frame.duration_ms for frame in clip.frames],
+        }
+        for name, clip in (pet.clips if pet else {}).items()
+    }
+    return {"clips": clips, "actions": {name: action.clip for name, action in pet.actions.items()} if pet else {}}
 
 
 @click.command(
@@ -111,29 +68,54 @@ def validate(path: str, as_json: bool) -> None:
 )
 @click.argument("path")
 @click.argument("action", required=False)
-@click.option("-o", "--output", type=Path, required=True, metavar="FILE", help=tr("The file to write."))
+@shared.output_option
 def preview(path: str, action: str | None, output: Path) -> None:
-    from pipipong.base.files import write_atomically
-    from pipipong.pet import previews
-    from pipipong.pet.renderer.job import Job
+    from pipipong.pet.tools import previews
 
     suffix = output.suffix.lower()
     if suffix not in ((".gif", ".webp") if action else (".png",)):
         raise click.UsageError(tr("An action is saved as .gif or .webp. Without an action, name a .png file."))
-    listing = _open(path)
+    listing = checking.listing_named(path)
     try:
-        pack = listing.pack
-        folder = pack.path if pack.path.is_dir() else pack.path.parent
-        if output.resolve() == (folder / pack.sheet_name).resolve():
-            raise UserError(tr("{path} is the pack's own sheet. Choose another file.", path=output))
+        playable = listing.load()
+        if output.resolve() in _own_pictures(playable):
+            raise UserError(tr("{path} is one of the pack's own pictures. Choose another file.", path=output))
         with Job() as job:
-            pet, _ = job.open(pack, listing.trusted)
+            pet, _ = job.open(playable, listing.trusted)
             data = previews.animation(job, pet, action, suffix) if action else previews.contact_sheet(job, pet)
     except RefusedError as error:
-        raise _refusal(listing, error) from None
+        raise cannot_play(listing, error) from None
     with explaining_writes(output):
         write_atomically(output, data)
     shared.say(tr("Wrote {path}.", path=output))
 
 
-COMMANDS = (validate, preview)
+def _own_pictures(playable: Playable) -> set[Path]:
+    folder = playable.path if playable.path.is_dir() else playable.path.parent
+    names = [playable.sheet_name] if isinstance(playable, Pack) else playable.pictures
+    return {(folder / name).resolve() for name in names}
+
+
+@click.command(
+    help=tr("Run a script of events on a virtual clock, and print what the pet does. Nothing is watched."),
+    epilog=shared.example("simulate ./my-pet events.jsonl")
+    + '\n\n\b\n  {"at": 0, "play": "custom.wave"}\n  {"at": 500, "provider": "pipipong.task", "event": "completed"}',
+)
+@click.argument("path")
+@click.argument("script", type=Path)
+@shared.platform_option
+@click.option("--deny", multiple=True, metavar="CAP", help=tr("Treat this capability as refused."))
+@click.option("--seed", type=int, default=0, help=tr("The same seed makes the same random choices."))
+@click.option("--until", type=shared.Number(0, simulation.LATEST_MS), metavar="MS", help=tr("Stop at this time."))
+def simulate(path: str, script: Path, platform: str, deny: tuple[str, ...], seed: int, until: float | None) -> None:
+    playable, pet = checking.check(checking.listing_named(path), platform, quiet=True)
+    checking.require_capabilities(playable, deny)
+    lines = simulation.read_script(script, pet)
+    if any(line.needs_triggers for line in lines):
+        shared.warn(tr("This version runs no triggers, so system events in the script have no effect."))
+    for at_ms, cue in simulation.simulate(pet, playable.behavior, lines, platform=platform, seed=seed, until_ms=until):
+        sys.stdout.write(json.dumps(simulation.as_json(at_ms, cue)) + "\n")
+    sys.stdout.flush()
+
+
+COMMANDS = (validate, preview, simulate)

@@ -3,24 +3,28 @@
 import sys
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+import msgspec
 
 from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr, translatable
+from pipipong.base.system import THIS_PLATFORM
 from pipipong.base.text import plain
-from pipipong.pet.app import client, requests
+from pipipong.pet.app import casting, client, requests
 from pipipong.pet.cli import shared
-from pipipong.pet.cli.packs import check, finding_json
+from pipipong.pet.cli.checking import check, finding_json, require_capabilities
+from pipipong.pet.formats.atlas.pack import Pack
 from pipipong.pet.formats.atlas.reader import NO_VERSION, pet_id
-from pipipong.pet.library import catalog, preferences
-from pipipong.pet.library.catalog import Listing, Source
+from pipipong.pet.formats.ppas.consent import permission_card
+from pipipong.pet.formats.ppas.cover import Cover
+from pipipong.pet.formats.ppas.package import Package
+from pipipong.pet.library import catalog, installer, preferences
+from pipipong.pet.library.catalog import Listing, Playable, Source
+from pipipong.pet.library.contents import contents_of
+from pipipong.pet.library.installer import Outcome
 from pipipong.pet.model.findings import RefusedError
 from pipipong.pet.model.preferences import BUILTIN_ID
-
-if TYPE_CHECKING:
-    from pipipong.pet.library.installer import Outcome
 
 _SOURCE_NAMES = {
     Source.BUILTIN: translatable("built in"),
@@ -36,23 +40,23 @@ _SWITCHES = {"on": True, "off": False}
 @click.option("--replace", is_flag=True, help=tr("Replace an installed pet that has the same id."))
 @click.option("--as", "new_id", metavar="ID", help=tr("Install it under this id."))
 def install(path: Path, replace: bool, new_id: str | None) -> None:
-    from pipipong.pet.library import installer
-
     if new_id is not None and (not new_id or pet_id(new_id) != new_id):
         message = tr("An id has up to 64 lower-case letters, digits, dots, hyphens and underscores.")
         raise click.BadParameter(message, param_hint="--as")
     home, listing = shared.home(), catalog.listing_at(path)
-    check(listing)
-    identity = new_id or listing.id
+    playable, _ = check(listing)
+    identity, contents = new_id or listing.id, contents_of(playable)
     try:
-        outcome = installer.install(home, listing.pack, identity, replace=replace)
+        outcome = installer.install(home, contents, identity, playable.version, replace=replace)
     except installer.ConflictError:
         if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
             raise
         identity, replace = _settle_conflict(home, identity)
-        outcome = installer.install(home, listing.pack, identity, replace=replace)
+        outcome = installer.install(home, contents, identity, playable.version, replace=replace)
     client.ask(home, requests.Reload(pet=identity))
-    shared.say(_installed(outcome, listing, identity))
+    if isinstance(playable, Package):
+        shared.say(shared.unverified_label())
+    shared.say(_installed(outcome, playable, identity))
 
 
 def _settle_conflict(home: Path, identity: str) -> tuple[str, bool]:
@@ -66,23 +70,27 @@ def _settle_conflict(home: Path, identity: str) -> tuple[str, bool]:
     return next(name for number in count(2) if (name := f"{identity[:60]}-{number}") not in taken), False
 
 
-def _installed(outcome: "Outcome", listing: Listing, identity: str) -> str:
-    from pipipong.pet.library.installer import Outcome
-
+def _installed(outcome: Outcome, playable: Playable, identity: str) -> str:
     if outcome is Outcome.UPDATED:
-        return tr("Updated {name} to version {version}.", name=listing.name, version=listing.pack.version)
+        return tr("Updated {name} to version {version}.", name=playable.name, version=playable.version)
     if outcome is Outcome.UNCHANGED:
-        return tr("{name} is already installed. Choose it with: pipipong enable {id}", name=listing.name, id=identity)
-    return tr("Installed {name}. Choose it with: pipipong enable {id}", name=listing.name, id=identity)
+        return tr("{name} is already installed. Choose it with: pipipong enable {id}", name=playable.name, id=identity)
+    return tr("Installed {name}. Choose it with: pipipong enable {id}", name=playable.name, id=identity)
+
+
+def _current_id(home: Path) -> str:
+    chosen = preferences.load(home)
+    try:
+        return catalog.current(home, chosen).id
+    except UserError:
+        return BUILTIN_ID
 
 
 @click.command("list", help=tr("List your pets, with those of Codex and Petdex."), epilog=shared.example("list --json"))
 @shared.json_option
 def list_pets(as_json: bool) -> None:
     home = shared.home()
-    listings, current = list(catalog.listings(home)), preferences.load(home).pet
-    if all(listing.id != current for listing in listings):
-        current = BUILTIN_ID
+    listings, current = list(catalog.listings(home)), _current_id(home)
     if as_json:
         shared.say_json([_describe(listing, current) for listing in listings])
         return
@@ -94,6 +102,7 @@ def list_pets(as_json: bool) -> None:
     for listing in listings:
         version = tr("cannot play") if isinstance(listing.content, RefusedError) else listing.content.version
         mark, source = "*" if listing.id == current else "", tr(_SOURCE_NAMES[listing.source])
+        source = tr("{source}, unverified", source=source) if isinstance(listing.content, Cover) else source
         table.add_row(mark, listing.id, listing.name, "-" if version == NO_VERSION else version, source)
     Console(markup=False, emoji=False, highlight=False).print(table)
     for listing in listings:
@@ -104,27 +113,91 @@ def list_pets(as_json: bool) -> None:
 def _describe(listing: Listing, current: str) -> dict[str, object]:
     content = listing.content
     refused = isinstance(content, RefusedError)
-    findings = content.findings if isinstance(content, RefusedError) else content.warnings
+    findings = content.findings if isinstance(content, RefusedError) else getattr(content, "warnings", ())
     return {
         "id": listing.id,
-        "version": None if refused else listing.pack.version,
+        "version": listing.install.version if listing.install else getattr(content, "version", None),
         "enabled": listing.id == current,
         "name": listing.name,
-        **{key: None if refused else getattr(content, key) for key in ("description", "author", "license")},
+        **{key: getattr(content, key, None) for key in ("description", "author", "license")},
+        "format": None if refused else "atlas" if isinstance(content, Pack) else "ppas",
         "source": listing.source,
+        "verified": listing.trusted,
         "path": str(listing.path),
         "playable": not refused,
         "findings": [finding_json(finding) for finding in findings],
     }
 
 
+@click.command(help=tr("Say what a pet is, does and asks for."), epilog=shared.example("show my-pet"))
+@click.argument("identity", metavar="ID")
+@shared.json_option
+def show(identity: str, as_json: bool) -> None:
+    home = shared.home()
+    listing = catalog.find(home, identity)
+    playable, pet = check(listing, quiet=True)
+    package = playable if isinstance(playable, Package) else None
+    previous = installer.versions(home, listing.id)[1] if listing.install else None
+    label = None if listing.trusted else shared.unverified_label()
+    card = permission_card(package, THIS_PLATFORM) if package else None
+    if as_json:
+        details = {
+            "label": label,
+            "digest": listing.install and listing.install.digest,
+            "previousVersion": previous and previous.version,
+            "profile": package and package.profile,
+            "actions": list(pet.actions),
+            "triggers": msgspec.to_builtins(package.triggers) if package else [],
+            "capabilities": msgspec.to_builtins(package.capabilities) if package else {},
+            "permissions": card,
+        }
+        shared.say_json(_describe(listing, _current_id(home)) | details)
+        return
+    facts = {
+        "ID": listing.id,
+        tr("Version"): playable.version != NO_VERSION and playable.version,
+        tr("Previous version"): previous and previous.version,
+        tr("Author"): playable.author,
+        tr("Licence"): playable.license,
+        tr("About"): playable.description,
+        tr("Actions"): plain(", ".join(pet.actions), 4000),
+        tr("Folder"): listing.path,
+    }
+    lines = [playable.name, *(f"  {name}: {value}" for name, value in facts.items() if value), label and f"  {label}"]
+    shared.say("\n".join(filter(None, (*lines, card and f"\n{card}"))))
+
+
 @click.command(help=tr("Make a pet the current one."), epilog=shared.example("enable pipi"))
 @click.argument("identity", metavar="ID")
-def enable(identity: str) -> None:
+@click.option("--allow", multiple=True, metavar="CAP", help=tr("Accept a capability that the package requires."))
+@click.option("--basic", is_flag=True, help=tr("Do without them, if the package has a basic mode."))
+def enable(identity: str, allow: tuple[str, ...], basic: bool) -> None:
     listing = catalog.find(shared.home(), identity)
-    check(listing)
-    _store(pet=listing.id)
+    playable, _ = check(listing)
+    require_capabilities(playable, allow)
+    if isinstance(playable, Package) and playable.capabilities.everything:
+        shared.say(permission_card(playable, THIS_PLATFORM) + "\n")
+    casting.require_consent(casting.Role(listing, playable), allow, basic)
+    preferences.save(shared.home(), **listing.choice)
+    client.ask(shared.home(), requests.Reload(preference="pet"))
+    if isinstance(playable, Package) and playable.triggers:
+        shared.say(tr("This version runs no triggers, so nothing is watched and nothing has been granted."))
     shared.say(tr("{name} is your pet now.", name=listing.name))
+
+
+@click.command(
+    help=tr("Go back to a pet's previous version. Do it again to undo it."), epilog=shared.example("rollback my-pet")
+)
+@click.argument("identity", metavar="ID")
+def rollback(identity: str) -> None:
+    home = shared.home()
+    listing = catalog.find(home, identity)
+    if (previous := installer.versions(home, listing.id)[1]) is None:
+        raise UserError(tr("“{name}” has no previous version. One is kept from each update.", name=listing.id))
+    check(catalog.listing_of(home, previous), quiet=True)
+    installer.roll_back(home, listing.id)
+    client.ask(home, requests.Reload(pet=listing.id))
+    shared.say(tr("{name} is back at version {version}.", name=listing.name, version=previous.version))
 
 
 @click.command(help=tr("Stop using a pet, and go back to the built-in one."), epilog=shared.example("disable my-pet"))
@@ -140,8 +213,6 @@ def disable(identity: str) -> None:
 @click.command(help=tr("Remove an installed pet."), epilog=shared.example("uninstall my-pet"))
 @click.argument("identity", metavar="ID")
 def uninstall(identity: str) -> None:
-    from pipipong.pet.library import installer
-
     listing = catalog.find(shared.home(), identity)
     if listing.source is Source.BUILTIN:
         raise UserError(tr("The built-in pet cannot be removed."))
@@ -160,8 +231,8 @@ def uninstall(identity: str) -> None:
 
 def _retire(listing: Listing) -> None:
     home = shared.home()
-    if preferences.load(home).pet == listing.id:
-        preferences.save(home, pet=BUILTIN_ID)
+    if _current_id(home) == listing.id:
+        preferences.save(home, **catalog.builtin().choice)
     running = client.ask(home, requests.Status())
     if running and running["pet"] == listing.id:
         client.ask(home, requests.Reload(preference="pet"))
@@ -178,7 +249,7 @@ def _store(**change: object) -> None:
     help=tr("Change what the pet's menu can change."),
     epilog=shared.example("set size large", "set do-not-disturb on", "set start-at-login on"),
 )
-@click.argument("name", type=click.Choice(["size", "do-not-disturb", "reduced-motion", "start-at-login"]))
+@click.argument("name", type=click.Choice(["size", "do-not-disturb", "reduced-motion", "mute", "start-at-login"]))
 @click.argument("value")
 def set_preference(name: str, value: str) -> None:
     if name == "size":
@@ -193,4 +264,4 @@ def set_preference(name: str, value: str) -> None:
         _store(**{name.replace("-", "_"): _SWITCHES[value.lower()]})
 
 
-COMMANDS = (install, list_pets, enable, disable, uninstall, set_preference)
+COMMANDS = (install, list_pets, show, enable, disable, rollback, uninstall, set_preference)

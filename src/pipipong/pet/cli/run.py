@@ -38,7 +38,7 @@ def run(**arguments: object) -> None:
 def _hand_over(options: Options) -> None:
     """There is one pet for each user. A second start shows it, which is the way back from Hide without a tray."""
     from pipipong.pet.app import client, requests
-    from pipipong.pet.cli.packs import check
+    from pipipong.pet.cli.checking import check
     from pipipong.pet.library import catalog
 
     if options != Options(pet=options.pet, size=options.size):

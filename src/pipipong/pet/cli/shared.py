@@ -11,10 +11,15 @@ import click
 from pipipong.base.i18n import tr
 from pipipong.base.log import Log
 from pipipong.base.paths import data_home
+from pipipong.base.system import PLATFORMS, THIS_PLATFORM
 from pipipong.base.text import printable
 from pipipong.pet.model.preferences import MAX_SIZE, MIN_SIZE, SIZES
 
 json_option = click.option("--json", "as_json", is_flag=True, help=tr("Print JSON."))
+platform_option = click.option(
+    "--platform", type=click.Choice(PLATFORMS), default=THIS_PLATFORM, help=tr("The platform to check for.")
+)
+output_option = click.option("-o", "--output", type=Path, required=True, metavar="FILE", help=tr("The file to write."))
 
 
 def home() -> Path:
@@ -39,6 +44,10 @@ def say_json(value: object) -> None:
     # Escaped where it would not survive as it is: in another encoding, or as a control character in a terminal.
     survives = sys.stdout.encoding.lower() == "utf-8" and printable(text) == text
     click.echo(text if survives else json.dumps(value, indent=2))
+
+
+def unverified_label() -> str:
+    return tr("Unverified local package: nobody has signed it.")
 
 
 def example(*lines: str) -> str:

@@ -4,11 +4,14 @@ import time
 from collections import deque
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr
 from pipipong.base.loop import Loop
 from pipipong.pet.formats.atlas.pack import Pack
-from pipipong.pet.model.findings import Finding
+from pipipong.pet.formats.ppas.package import Package
+from pipipong.pet.model.findings import Finding, RefusedError
 from pipipong.pet.model.pet import Pet
 from pipipong.pet.renderer import link, process, protocol
 from pipipong.pet.renderer.guard import Guard, check_pixels
@@ -30,10 +33,11 @@ class Listener(Protocol):
     def pack_refused(self, error: UserError) -> None: ...
     def cue(self, cue: Cue) -> None: ...
     def pixels(self, pixels: Pixels) -> None: ...
+    def picture_lost(self, picture: int) -> None: ...
 
 
 class Bridge:
-    def __init__(self, loop: Loop, pack: Pack, trusted: bool, listener: Listener) -> None:
+    def __init__(self, loop: Loop, pack: Pack | Package, trusted: bool, listener: Listener) -> None:
         self._loop, self._pack, self._trusted, self._listener = loop, pack, trusted, listener
         self._link: link.Link | None = None
         self._guard: Guard | None = None
@@ -65,9 +69,10 @@ class Bridge:
         if self._link and self._guard:
             if isinstance(request, Draw):
                 self._asked.append(request)
+                request = replace(request, source=self._source(request.picture))
             self._guard.note_request()
             self._link.heartbeat = self._heartbeat
-            self._link.send(request)
+            self._link.send(request, slow=isinstance(request, Draw))
 
     def set_heartbeat(self, wanted: bool) -> None:
         self._heartbeat = wanted
@@ -80,6 +85,13 @@ class Bridge:
             self._link.close()
         self._link = self._guard = None
         self._asked.clear()
+
+    def _source(self, picture: int) -> bytes | None:
+        """A file that has vanished or changed is sent as empty, and so fails in the same way as a damaged one."""
+        try:
+            return self._pack.picture_bytes(picture) if isinstance(self._pack, Package) else None
+        except RefusedError:
+            return b""
 
     def _recover(self, cause: str) -> None:
         was_healthy = self._guard is not None and time.monotonic() - self._ready_at > HEALTHY_SECONDS
@@ -108,6 +120,8 @@ class Bridge:
             asked = self._asked.popleft()
             check_pixels(reply, asked.picture, asked.raster)
             self._listener.pixels(reply)
+        elif isinstance(reply, Undecodable) and self._asked:
+            self._listener.picture_lost(self._asked.popleft().picture)
         elif isinstance(reply, Cue):
             self._guard.check_cue(reply, time.monotonic())
             self._listener.cue(reply)
@@ -119,13 +133,18 @@ class Bridge:
             self.sandbox = reply.mechanisms
             if not self._trusted:
                 process.require_sandbox(reply)
-            to_child.send(protocol.Open(self._pack.sheet_bytes(), self._pack.grid))
-        elif isinstance(reply, Surveyed | Undecodable) and self.sandbox is not None:
-            pet, warnings = finish_pack(self._pack, reply)
-            self._ready_at = time.monotonic()
-            self._guard = Guard(pet, self._ready_at)
-            to_child.patience = link.ANSWER_SECONDS
-            self.send(protocol.Start(pet))
-            self._listener.renderer_ready(pet, warnings)
+            if isinstance(self._pack, Package):
+                self._begin(to_child, self._pack.pet, list(self._pack.warnings))
+            else:
+                to_child.send(protocol.Open(self._pack.sheet_bytes(), self._pack.grid))
+        elif isinstance(reply, Surveyed | Undecodable) and self.sandbox is not None and isinstance(self._pack, Pack):
+            self._begin(to_child, *finish_pack(self._pack, reply))
         else:
             raise ProtocolError("an unexpected reply")
+
+    def _begin(self, to_child: link.Link, pet: Pet, warnings: list[Finding]) -> None:
+        self._ready_at = time.monotonic()
+        self._guard = Guard(pet)
+        to_child.patience = link.ANSWER_SECONDS
+        self.send(protocol.Start(pet))
+        self._listener.renderer_ready(pet, warnings)

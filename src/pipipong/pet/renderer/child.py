@@ -3,79 +3,99 @@
 import os
 import select
 import time
-from typing import assert_never
+from collections.abc import Callable
+from importlib import import_module
+from random import Random
+
+from PIL import Image
 
 from pipipong.base.memory import release_free_memory
 from pipipong.pet.renderer import pictures, protocol, sandbox
-from pipipong.pet.renderer.protocol import Drag, Draw, Look, Open, Ping, Play, Probe, Reply, Request, SetState, Start
+from pipipong.pet.renderer.protocol import Draw, Open, Reply, Request, Undecodable
 from pipipong.pet.renderer.sandbox.probe import probe
 from pipipong.pet.renderer.survey import survey
+from pipipong.pet.runtime.rehearsal import rehearse
 from pipipong.pet.runtime.scheduler import Scheduler
 
 _INPUT, _OUTPUT = 0, 1
+_TIDY_AFTER_MS = 1500
+"""The host stores the frames that it has been sent, so a decoded sheet is dead weight once it stops asking."""
 
 
 class Renderer:
     def __init__(self) -> None:
-        self._cells: pictures.Cells | None = None
+        self._seed = Random().getrandbits(64)  # Now, because the sandbox allows no call for randomness.
+        self._opened: Open | None = None
+        self._sheet: Image.Image | None = None
         self._scheduler: Scheduler | None = None
+        self._tidies_ms: float | None = None
 
     def answer(self, request: Request, now_ms: float) -> list[Reply]:
-        if isinstance(request, Ping):
-            return [protocol.Pong()]
-        if isinstance(request, Probe):
-            return [probe(request)]
-        if isinstance(request, Open):
-            return [self._open(request)]
-        if isinstance(request, Start):
-            self._scheduler = Scheduler(request.pet)
-            return []
-        if isinstance(request, Draw):
-            assert self._cells
-            return [
-                protocol.Pixels(request.picture, request.raster, *self._cells.draw(request.picture, request.raster))
-            ]
-        assert self._scheduler
         match request:
-            case SetState():
-                self._scheduler.set_state(now_ms, request.action, request.priority)
-            case Play():
-                self._scheduler.play(now_ms, request.action, request.priority, request.when_busy)
-            case Drag():
-                self._scheduler.drag(now_ms, request.facing)
-            case Look():
-                self._scheduler.look(now_ms, request.direction)
+            case protocol.Ping():
+                return [protocol.Pong()]
+            case protocol.Probe():
+                return [probe(request)]
+            case Open():
+                self._opened = request
+                return [self._decoding(lambda: protocol.Surveyed(survey(self._decoded_sheet(), request.grid)))]
+            case Draw():
+                reply = self._decoding(lambda: self._draw(request))
+                if isinstance(reply, Undecodable) and self._scheduler:
+                    self._scheduler.lose_picture(now_ms, request.picture)
+                return [reply]
+            case protocol.Inspect():
+                return [self._decoding(lambda: pictures.inspect(request.source))]
+            case protocol.Listen():
+                from pipipong.pet.renderer.sounds import listen
+
+                return [self._decoding(lambda: listen(request.source, request.wants_samples))]
+            case protocol.Rehearse():
+                return [protocol.Rehearsed(rehearse(request.pet, request.platform))]
+            case protocol.Start():
+                self._scheduler = Scheduler(request.pet, self._seed)
             case _:
-                assert_never(request)
-        return list(self._scheduler.take_cues())
+                assert self._scheduler
+                protocol.direct(self._scheduler, request, now_ms)
+        return self.advance(now_ms)
 
     def seconds_to_sleep(self, now_ms: float) -> float | None:
-        if self._scheduler and self._cells and self._cells.packing:
-            return 0
-        if self._scheduler is None or self._scheduler.deadline_ms is None:
-            return None
-        return max(0, self._scheduler.deadline_ms - now_ms) / 1000
-
-    def use_pause(self) -> None:
-        if self._cells and self._cells.packing:
-            self._cells.pack_one()
-            if not self._cells.packing:
-                release_free_memory()
+        times = (self._tidies_ms, self._scheduler.deadline_ms if self._scheduler else None)
+        return min((max(0, moment - now_ms) / 1000 for moment in times if moment is not None), default=None)
 
     def advance(self, now_ms: float) -> list[Reply]:
+        if self._tidies_ms is not None and now_ms >= self._tidies_ms:
+            self._sheet = self._tidies_ms = None
+            release_free_memory()
         if self._scheduler is None:
             return []
         self._scheduler.advance(now_ms)
         return list(self._scheduler.take_cues())
 
-    def _open(self, request: Open) -> Reply:
+    def _decoding(self, decode: Callable[[], Reply]) -> Reply:
         try:
-            sheet = pictures.decode(request.sheet, request.grid.size)
-        except Exception as error:  # noqa: BLE001 - Pillow raises many kinds for a damaged file
-            return protocol.Undecodable(str(error).partition(" <")[0][:200] or type(error).__name__)
-        found = survey(sheet, request.grid)
-        self._cells = pictures.Cells(sheet, request.grid, found.blank_cells)
-        return protocol.Surveyed(found)
+            return decode()
+        except Exception as error:  # noqa: BLE001 - decoders raise many kinds for a damaged file
+            detail = error.args[0] if error.args and isinstance(error.args[0], str) else type(error).__name__
+            return Undecodable(detail.partition(" <")[0][:200])
+        finally:
+            self._tidies_ms = _now_ms() + _TIDY_AFTER_MS
+
+    def _decoded_sheet(self) -> Image.Image:
+        assert self._opened
+        if self._sheet is None:
+            self._sheet = pictures.decode(self._opened.sheet)
+        if self._sheet.size != self._opened.grid.size:
+            raise ValueError("its size is not the one in its header")
+        return self._sheet
+
+    def _draw(self, request: Draw) -> Reply:
+        if request.source is not None:
+            picture = pictures.decode(request.source)
+        else:
+            assert self._opened
+            picture = self._decoded_sheet().crop(self._opened.grid.box(request.picture))
+        return protocol.Pixels(request.picture, request.raster, pictures.draw(picture, request.raster))
 
 
 def _send(replies: list[Reply]) -> None:
@@ -89,22 +109,21 @@ def _now_ms() -> float:
 
 
 def _serve(renderer: Renderer, reader: protocol.Reader[Request]) -> bool:
-    """Answers what has arrived. A function of its own, so that a sheet's bytes do not linger in a local."""
+    """Answers what has arrived. A function of its own, so that a picture's bytes do not linger in a local."""
     data = os.read(_INPUT, 64 * 1024)
     for request in reader.feed(data):
         _send(renderer.answer(request, _now_ms()))
     return bool(data)
 
 
-def main(host_pid: int) -> None:
+def main(host_pid: int, *, for_sound: bool) -> None:
+    if for_sound:
+        import_module("pipipong.pet.renderer.sounds")
     pictures.load_decoders()
     renderer, reader = Renderer(), protocol.request_reader()
     _send([sandbox.confine(host_pid)])
     while True:
         timeout = renderer.seconds_to_sleep(_now_ms())
-        if timeout is None or select.select([_INPUT], [], [], timeout)[0]:
-            if not _serve(renderer, reader):
-                return
-        else:
-            renderer.use_pause()
+        if (timeout is None or select.select([_INPUT], [], [], timeout)[0]) and not _serve(renderer, reader):
+            return
         _send(renderer.advance(_now_ms()))

@@ -1,22 +1,25 @@
-"""The host's checks on what a renderer says (PPAS §16.4). It has decoded a stranger's file, so it is not believed."""
+"""The host's checks on what a renderer says (PPAS §16.4). It has decoded a stranger's file, so it is not believed.
 
+Numbers are checked against the ranges in `cues.py` while they are decoded. Names and rates are checked here.
+"""
+
+from pipipong.pet.model.graph import BUILTIN_EFFECTS
 from pipipong.pet.model.pet import Pet
 from pipipong.pet.renderer.protocol import Pixels, ProtocolError, Raster
-from pipipong.pet.runtime.cues import Cue, PlayClip
+from pipipong.pet.runtime import cues
+from pipipong.pet.runtime.allowance import Allowance
 
-MIN_SLOWDOWN, MAX_SLOWDOWN = 0.25, 10.0
-CUES_PER_SECOND = 100
-"""Above a chain of single 16 ms frames, the most that a pack can cause by itself."""
-CUES_PER_REQUEST = 6
-_BURST = 200
+CUES_PER_SECOND = 800
+BURST = 5000
+"""Well above what the scheduler lets a package cause, also after the host was held up and the pipe has filled."""
+CUES_PER_REQUEST = 8
 
 
 class Guard:
-    def __init__(self, pet: Pet, now: float) -> None:
+    def __init__(self, pet: Pet) -> None:
         self._pet = pet
-        self._allowance = float(_BURST)
+        self._allowance = Allowance(CUES_PER_SECOND, BURST)
         self._earned = 0
-        self._checked_at = now
 
     def note_request(self) -> None:
         self._earned += CUES_PER_REQUEST
@@ -25,34 +28,24 @@ class Guard:
         """Cues that earlier requests could have caused, but did not, cannot be saved up for a flood."""
         self._earned = min(self._earned, unanswered_requests * CUES_PER_REQUEST)
 
-    def check_cue(self, cue: Cue, now: float) -> None:
-        self._check_rate(now)
-        if not isinstance(cue, PlayClip):
-            if cue.action not in self._pet.actions:
-                raise ProtocolError("an unknown action")
-        elif (clip := self._pet.clips.get(cue.clip)) is None:
-            raise ProtocolError("an unknown clip")
-        elif not MIN_SLOWDOWN <= cue.slowdown <= MAX_SLOWDOWN or (cue.still or 0) not in range(len(clip.frames)):
-            raise ProtocolError("a cue out of range")
-
-    def _check_rate(self, now: float) -> None:
+    def check_cue(self, cue: cues.Cue, now: float) -> None:
         if self._earned:
             self._earned -= 1
-            return
-        # Up to a minute's worth may be waiting in the pipe, if the host was suspended.
-        refill = min(now - self._checked_at, 60) * CUES_PER_SECOND
-        self._allowance = max(self._allowance, min(self._allowance + refill, max(_BURST, refill))) - 1
-        self._checked_at = now
-        if self._allowance < 0:
+        elif not self._allowance.take(now * 1000):
             raise ProtocolError("too many cues")
+        pet = self._pet
+        match cue:
+            case cues.ActionStarted() | cues.ActionEnded() if cue.action not in pet.actions:
+                raise ProtocolError("an unknown action")
+            case cues.PlayClip() if cue.clip not in pet.clips or (cue.still or 0) >= len(pet.clips[cue.clip].frames):
+                raise ProtocolError("an unknown clip or frame")
+            case cues.PlaySound() if cue.asset not in pet.sounds:
+                raise ProtocolError("an unknown sound")
+            case cues.SpawnEffect() if cue.effect not in pet.clips and cue.effect not in BUILTIN_EFFECTS:
+                raise ProtocolError("an unknown effect")
 
 
 def check_pixels(pixels: Pixels, picture: int, raster: Raster) -> None:
-    """The host wraps these bytes in an image without copying, so their length must be exact."""
-    lengths = len(pixels.rgba), len(pixels.mask)
-    if (pixels.picture, pixels.raster, lengths) != (
-        picture,
-        raster,
-        (raster.width * raster.height * 4, raster.mask_length),
-    ):
+    if (pixels.picture, pixels.raster) != (picture, raster):
         raise ProtocolError("pixels that were not asked for")
+    pixels.unpack()

@@ -1,6 +1,7 @@
 """A renderer for one command: validation, a preview or the doctor's probe. Calls block, under a time limit."""
 
 import threading
+import time
 from collections.abc import Iterator
 from types import TracebackType
 from typing import Self, TypeVar
@@ -8,6 +9,7 @@ from typing import Self, TypeVar
 from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr
 from pipipong.pet.formats.atlas.pack import Pack
+from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.model.findings import Code, Finding, RefusedError
 from pipipong.pet.model.pet import Pet
 from pipipong.pet.renderer import process, protocol
@@ -21,31 +23,52 @@ _Expected = TypeVar("_Expected")
 def finish_pack(pack: Pack, reply: Surveyed | Undecodable) -> tuple[Pet, list[Finding]]:
     if isinstance(reply, Surveyed):
         return pack.finish(reply.survey)
-    message = tr("The picture is damaged or cut short ({detail}).", detail=reply.detail)
-    remedy = tr("Download or export the sheet again.")
-    raise RefusedError(*pack.warnings, Finding(Code.ASSET_MISSING, pack.sheet_name, message, remedy))
+    raise RefusedError(*pack.warnings, damaged(pack.sheet_name, reply))
+
+
+def damaged(name: str, reply: Undecodable) -> Finding:
+    message = tr("The file is damaged or cut short ({detail}).", detail=reply.detail)
+    return Finding(Code.ASSET_MISSING, name, message, tr("Download or export it again."))
 
 
 class Job:
-    def __init__(self) -> None:
-        self._process = process.spawn()
+    def __init__(self, *, for_sound: bool = False) -> None:
+        self._process = process.spawn(for_sound=for_sound)
+        self._package: Package | None = None
+        self._asked_at: float | None = None
+        self._finished = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
         self._replies = self._read()
         try:
             self.ready = _expect(self._ask(None), protocol.Ready)
         except ProtocolError:
-            process.end(self._process)
+            self.close()
             raise UserError(tr("The renderer did not start. Reinstall PipiPong, with Pillow and msgspec.")) from None
 
-    def open(self, pack: Pack, trusted: bool) -> tuple[Pet, list[Finding]]:
+    def open(self, pack: Pack | Package, trusted: bool) -> tuple[Pet, list[Finding]]:
         if not trusted:
             process.require_sandbox(self.ready)
-        reply = self._ask(protocol.Open(pack.sheet_bytes(), pack.grid))
-        return finish_pack(pack, reply if isinstance(reply, Undecodable) else _expect(reply, Surveyed))
+        if isinstance(pack, Package):
+            self._package = pack
+            return pack.pet, list(pack.warnings)
+        return finish_pack(pack, self.ask(protocol.Open(pack.sheet_bytes(), pack.grid), Surveyed))
 
-    def draw(self, picture: int, raster: Raster) -> Pixels:
-        pixels = _expect(self._ask(protocol.Draw(picture, raster)), Pixels)
-        check_pixels(pixels, picture, raster)
-        return pixels
+    def draw(self, picture: int, raster: Raster) -> bytes:
+        """Premultiplied RGBA."""
+        source = self._package.picture_bytes(picture) if self._package else None
+        reply = self.ask(protocol.Draw(picture, raster, source), Pixels)
+        if isinstance(reply, Undecodable):
+            raise RefusedError(damaged(self._package.pictures[picture] if self._package else ".", reply))
+        check_pixels(reply, picture, raster)
+        return reply.unpack()[0]
+
+    def ask(self, request: protocol.Request, kind: type[_Expected]) -> _Expected | Undecodable:
+        reply = self._ask(request)
+        return reply if isinstance(reply, Undecodable) else _expect(reply, kind)
+
+    def close(self) -> None:
+        self._finished.set()
+        process.end(self._process)
 
     def probe(self, targets: Probe) -> list[str]:
         return _expect(self._ask(targets), Probed).reached
@@ -58,8 +81,7 @@ class Job:
 
     def _ask(self, request: protocol.Request | None) -> Reply:
         assert self._process.stdin
-        watchdog = threading.Timer(ANSWER_SECONDS, self._process.kill)
-        watchdog.start()
+        self._asked_at = time.monotonic()
         try:
             data = memoryview(protocol.encode(request) if request else b"")
             while data:
@@ -68,16 +90,25 @@ class Job:
         except (StopIteration, OSError):
             raise ProtocolError("no answer") from None
         finally:
-            watchdog.cancel()
+            self._asked_at = None
+
+    def _watch(self) -> None:
+        while not self._finished.wait(0.25):
+            if (asked_at := self._asked_at) and time.monotonic() - asked_at > ANSWER_SECONDS:
+                self._process.kill()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
-        process.end(self._process)
+        self.close()
         if isinstance(error, ProtocolError):
-            message = tr("The renderer crashed or hung while reading the picture.")
-            raise RefusedError(Finding(Code.RENDERER_CRASH, ".", message, tr("Download or export the sheet again.")))
+            raise RefusedError(crashed("."))
+
+
+def crashed(name: str) -> Finding:
+    message = tr("The renderer crashed or hung while reading it.")
+    return Finding(Code.RENDERER_CRASH, name, message, tr("Download or export it again."))
 
 
 def _expect(reply: Reply, kind: type[_Expected]) -> _Expected:

@@ -4,11 +4,14 @@ import os
 import time
 from collections.abc import Callable
 
+from msgspec import Struct
+
 from pipipong.base.loop import Loop, Watch
 from pipipong.pet.renderer import process, protocol
-from pipipong.pet.renderer.protocol import ProtocolError, Reply, Request
+from pipipong.pet.renderer.protocol import ProtocolError, Reply
 
 ANSWER_SECONDS = 1.5
+DRAWING_SECONDS = 6.0
 LOADING_SECONDS = 30.0
 HEARTBEAT_SECONDS = 30.0
 """Every request is followed by a ping, so this matters only while nothing is being asked."""
@@ -36,7 +39,7 @@ class Link:
         self._writing: Watch | None = None
         self._watchdog = loop.timer(self._check)
         self._pinged_at: float | None = None
-        self._drew_at = 0.0
+        self._excused_until = 0.0
         self._open = True
         self.patience = LOADING_SECONDS
         self.heartbeat = True
@@ -52,7 +55,10 @@ class Link:
         """Requests that no answered ping has followed yet."""
         return self._before_ping + self._after_ping
 
-    def send(self, request: Request) -> None:
+    def send(self, request: Struct, *, slow: bool = False) -> None:
+        """`slow` is for a request that may have a large picture to decode first."""
+        if slow:
+            self._excused_until = time.monotonic() + DRAWING_SECONDS
         self._write(protocol.encode(request))
         self._after_ping += 1
         if self._pinged_at is None:
@@ -84,7 +90,7 @@ class Link:
         self._read()
         if not self._open or self._pinged_at is None:
             return
-        remaining = max(self._pinged_at, self._drew_at) + self.patience - time.monotonic()
+        remaining = max(self._pinged_at + self.patience, self._excused_until) - time.monotonic()
         if remaining <= 0 or len(self._backlog) > _MAX_BACKLOG_BYTES:
             self._fail("it stopped answering")
         else:
@@ -119,9 +125,6 @@ class Link:
             for reply in self._reader.feed(data):
                 if isinstance(reply, protocol.Pong):
                     self._note_pong()
-                elif isinstance(reply, protocol.Pixels):
-                    # Large frames can hold a pong up. Pixels must be asked for, so they cannot fake life for long.
-                    self._drew_at = time.monotonic()
                 self._on_reply(reply)
                 if not self._open:
                     return
@@ -134,7 +137,9 @@ class Link:
         self._pinged_at, self._before_ping = None, 0
         if self._after_ping:
             self._ping()
-        elif self.heartbeat:
+            return
+        self._excused_until = 0.0
+        if self.heartbeat:
             self._watchdog.start(HEARTBEAT_SECONDS)
         else:
             self._watchdog.stop()

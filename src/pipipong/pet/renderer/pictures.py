@@ -1,12 +1,12 @@
-"""Decodes a sheet, keeps its cells compressed, and scales them on request. Runs in the sandbox only."""
+"""Decodes pictures and scales them. Runs in the sandbox only."""
 
 import io
 import zlib
 
 from PIL import Image, PngImagePlugin, WebPImagePlugin
 
-from pipipong.pet.model.sheet import MAX_SHEET_PIXELS, Grid
-from pipipong.pet.renderer.protocol import Raster
+from pipipong.pet.model.sheet import MAX_SHEET_PIXELS
+from pipipong.pet.renderer.protocol import Inspected, Raster
 
 _FORMATS = (PngImagePlugin.PngImageFile.format, WebPImagePlugin.WebPImageFile.format)
 VISIBLE_ALPHA = 10
@@ -19,57 +19,46 @@ _ALL = [0] * 255 + [255]
 Image.MAX_IMAGE_PIXELS = MAX_SHEET_PIXELS
 
 
-def decode(data: bytes, size: tuple[int, int]) -> Image.Image:
-    image = Image.open(io.BytesIO(data), formats=_FORMATS)
-    if image.size != size:
-        raise ValueError("its size is not the one in its header")
+def decode(data: bytes) -> Image.Image:
+    """The host has checked the size in the header, and the limit above holds if that was a lie."""
     # A copy, so that the decoder and its buffers are freed.
-    return image.convert("RGBA")
+    return Image.open(io.BytesIO(data), formats=_FORMATS).convert("RGBA")
 
 
 def load_decoders() -> None:
     """Pillow imports parts of itself on first use, which the sandbox would forbid."""
     Image.preinit()
-    _scaled(Image.new("P", (2, 2)).convert("RGBA").convert("RGBa"), Raster(1, 1, 1, 1))
+    draw(Image.new("P", (2, 2)).convert("RGBA"), Raster(1, 1, 1, 1))
 
 
-class Cells:
-    def __init__(self, sheet: Image.Image, grid: Grid, blank: frozenset[int]) -> None:
-        self._sheet: Image.Image | None = sheet
-        self._grid = grid
-        self._unpacked = [cell for cell in range(grid.cells) if cell not in blank]
-        self._packed: dict[int, bytes] = {}
-
-    @property
-    def packing(self) -> bool:
-        return self._sheet is not None
-
-    def pack_one(self) -> None:
-        """Called between messages, so that the first frame does not wait for the whole sheet."""
-        if self._unpacked:
-            cell = self._unpacked.pop()
-            # Premultiplying clears the colour under transparent pixels, which lossy sheets fill with noise.
-            self._packed[cell] = zlib.compress(self._cell(cell).tobytes(), 1)
-        else:
-            self._sheet = None
-
-    def draw(self, cell: int, raster: Raster) -> tuple[bytes, bytes]:
-        return _scaled(self._cell(cell), raster)
-
-    def _cell(self, cell: int) -> Image.Image:
-        size = self._grid.cell_width, self._grid.cell_height
-        if self._sheet is not None:
-            return self._sheet.crop(self._grid.box(cell)).convert("RGBa")
-        if cell in self._packed:
-            return Image.frombytes("RGBa", size, zlib.decompress(self._packed[cell]))
-        return Image.new("RGBa", size)
+def inspect(data: bytes) -> Inspected:
+    image: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
+    if image.mode != "RGBA":
+        image = image.convert("RGBA")
+    # Nearly every frame has a clear corner and something in the middle, which settles both questions.
+    samples = [image.getpixel(point) for point in ((0, 0), (image.width // 2, image.height // 2))]
+    alphas = [sample[3] for sample in samples if isinstance(sample, tuple)]
+    if min(alphas) == 255 or max(alphas) < VISIBLE_ALPHA:
+        alphas = [level for level, count in enumerate(image.getchannel("A").histogram()) if count]
+    return Inspected(image.width, image.height, min(alphas) == 255, max(alphas) < VISIBLE_ALPHA)
 
 
-def _scaled(cell: Image.Image, raster: Raster) -> tuple[bytes, bytes]:
+def draw(picture: Image.Image, raster: Raster) -> bytes:
+    """A picture of another shape than its canvas is fitted in, standing at the bottom."""
+    fit = min(raster.width / picture.width, raster.height / picture.height)
+    size = max(1, round(picture.width * fit)), max(1, round(picture.height * fit))
+    if raster.width - size[0] <= 2 and raster.height - size[1] <= 2:
+        size = raster.width, raster.height
     method = Image.Resampling.NEAREST if raster.nearest else Image.Resampling.LANCZOS
+    # Premultiplied, or the colour that lossy files hide under clear pixels would bleed into the edges.
+    scaled = picture.convert("RGBa").resize(size, method, reducing_gap=None if raster.nearest else 2.0)
+    canvas = Image.new("RGBA", (raster.width, raster.height))
     # Lanczos can overshoot a colour past its alpha, which is not valid premultiplied; converting back clamps it.
-    image = cell.resize((raster.width, raster.height), method, reducing_gap=None if raster.nearest else 3.0)
-    image = image.convert("RGBA")
+    canvas.paste(scaled.convert("RGBA"), ((raster.width - size[0]) // 2, raster.height - size[1]))
+    return zlib.compress(b"".join(_with_mask(canvas, raster)), 1)
+
+
+def _with_mask(image: Image.Image, raster: Raster) -> tuple[bytes, bytes]:
     shape = image.getchannel("A").point(_SOLID if raster.hard_edges else _VISIBLE)
     if raster.hard_edges:
         image.putalpha(shape)

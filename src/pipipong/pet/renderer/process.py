@@ -12,20 +12,23 @@ from pipipong.base.i18n import tr
 from pipipong.pet.renderer.protocol import Ready
 
 UNSANDBOXED_SWITCH = "PIPIPONG_ALLOW_UNSANDBOXED"
-_BOOT = "import sys; sys.path += sys.argv[2:]; from pipipong.pet.renderer.child import main; main(int(sys.argv[1]))"
+_BOOT = """import sys
+sys.path += sys.argv[3:]
+from pipipong.pet.renderer.child import main
+main(int(sys.argv[1]), for_sound=sys.argv[2] == "True")"""
 # Some builds of Python cannot start without one of these. They name folders, never secrets.
 _LOADER_VARIABLES = ("LD_LIBRARY_PATH", "SYSTEMROOT")
 
 Process = subprocess.Popen[bytes]
 
 
-def spawn() -> Process:
+def spawn(*, for_sound: bool = False) -> Process:
     specs = filter(None, map(find_spec, ("pipipong", "PIL", "msgspec")))
     roots = dict.fromkeys(str(Path(spec.origin).parents[1]) for spec in specs if spec.origin)
     try:
         return subprocess.Popen(
             # Isolated, and without `site`: no .pth file or variable can put code into the child.
-            [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, str(os.getpid()), *roots],
+            [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, str(os.getpid()), str(for_sound), *roots],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

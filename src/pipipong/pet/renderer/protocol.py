@@ -3,19 +3,23 @@
 Both ends are always the same installation, so the format has no version.
 """
 
+import zlib
 from collections.abc import Iterator
 from typing import Annotated, Generic, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
+from pipipong.pet.model.conditions import Scalar
 from pipipong.pet.model.pet import Pet
 from pipipong.pet.model.sheet import MAX_SHEET_BYTES, Grid, Survey
 from pipipong.pet.runtime.cues import Cue
-from pipipong.pet.runtime.scheduler import Facing, WhenBusy
+from pipipong.pet.runtime.rehearsal import Note
+from pipipong.pet.runtime.scheduler import Facing, Scheduler, WhenBusy
 
 MAX_REQUEST_BYTES = MAX_SHEET_BYTES + 2**20
 MAX_REPLY_BYTES = 32 * 2**20
+SAMPLE_RATE, CHANNELS = 44_100, 2
 _Short = Annotated[str, Meta(max_length=300)]
 
 
@@ -48,6 +52,30 @@ class Start(Struct, tag=True):
 class Draw(Struct, tag=True):
     picture: int
     raster: Raster
+    source: bytes | None = None
+    """The frame's own file. None means the cell of the open sheet."""
+
+
+class Inspect(Struct, tag=True):
+    """Decodes a picture to the last pixel, and keeps nothing."""
+
+    source: bytes
+
+
+class Listen(Struct, tag=True):
+    """Decodes a sound. Only a renderer that was spawned for sound can."""
+
+    source: bytes
+    wants_samples: bool
+
+
+class Rehearse(Struct, tag=True):
+    pet: Pet
+    platform: str
+
+
+class SetContext(Struct, tag=True):
+    fields: dict[str, Scalar]
 
 
 class SetState(Struct, tag=True):
@@ -99,10 +127,38 @@ class Undecodable(Struct, tag=True):
 class Pixels(Struct, tag=True):
     picture: int
     raster: Raster
-    rgba: bytes
-    """Premultiplied."""
-    mask: bytes
-    """One bit a point, first point in the high bit, rows padded to whole bytes."""
+    packed: bytes
+    """`rgba` and then `mask`, deflated, which is also how the host stores them."""
+
+    def unpack(self) -> tuple[bytes, bytes]:
+        """Premultiplied RGBA; and one bit a point, first point in the high bit, rows padded to whole bytes."""
+        split = self.raster.width * self.raster.height * 4
+        try:
+            data = zlib.decompressobj().decompress(self.packed, split + self.raster.mask_length + 1)
+        except zlib.error:
+            data = b""
+        # The host wraps these bytes in an image without copying, so their length must be exact.
+        if len(data) != split + self.raster.mask_length:
+            raise ProtocolError("pixels of the wrong length")
+        return data[:split], data[split:]
+
+
+class Inspected(Struct, tag=True):
+    width: int
+    height: int
+    opaque: bool
+    blank: bool
+
+
+class Heard(Struct, tag=True):
+    duration_ms: Annotated[int, Meta(ge=0)]
+    """Decoding stops just past the limit for a sound."""
+    samples: bytes
+    """Signed 16-bit stereo at `SAMPLE_RATE`."""
+
+
+class Rehearsed(Struct, tag=True):
+    notes: list[Note]
 
 
 class Pong(Struct, tag=True):
@@ -113,8 +169,9 @@ class Probed(Struct, tag=True):
     reached: list[_Short]
 
 
-Request = Open | Start | Draw | SetState | Play | Drag | Look | Ping | Probe
-Reply = Ready | Surveyed | Undecodable | Pixels | Pong | Probed | Cue
+Direction = SetState | SetContext | Play | Drag | Look
+Request = Open | Start | Draw | Inspect | Listen | Rehearse | Direction | Ping | Probe
+Reply = Ready | Surveyed | Undecodable | Pixels | Inspected | Heard | Rehearsed | Pong | Probed | Cue
 _Message = TypeVar("_Message")
 
 
@@ -122,7 +179,21 @@ class ProtocolError(Exception):
     """The other end sent something that the protocol does not allow."""
 
 
-def encode(message: Request | Reply) -> bytes:
+def direct(scheduler: Scheduler, direction: Direction, now_ms: float) -> None:
+    match direction:
+        case SetState():
+            scheduler.set_state(now_ms, direction.action, direction.priority)
+        case SetContext():
+            scheduler.set_context(direction.fields)
+        case Play():
+            scheduler.play(now_ms, direction.action, direction.priority, direction.when_busy)
+        case Drag():
+            scheduler.drag(now_ms, direction.facing)
+        case Look():
+            scheduler.look(now_ms, direction.direction)
+
+
+def encode(message: Struct) -> bytes:
     body = msgspec.msgpack.encode(message)
     return len(body).to_bytes(4, "big") + body
 

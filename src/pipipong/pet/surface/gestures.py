@@ -64,6 +64,9 @@ class GestureReader:
     def dragging(self) -> bool:
         return self._phase is _Phase.DRAGGING
 
+    def seconds_untouched(self, now: float) -> float:
+        return now - self._touched_at
+
     def hover(self, now: float) -> Gesture | None:
         fresh = now - self._touched_at >= HOVER_PAUSE_SECONDS and not self.button_down
         self._touched_at = now

@@ -4,9 +4,10 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
 
 from pipipong.pet.activity.view import View
-from pipipong.pet.model.pet import Pet
+from pipipong.pet.model.pet import Clip, Pet, Point
 from pipipong.pet.model.preferences import Preferences
 from pipipong.pet.renderer.protocol import Pixels, Raster
+from pipipong.pet.runtime.cues import Cue
 
 
 class Gesture(StrEnum):
@@ -43,6 +44,9 @@ class Controls(Protocol):
     def gesture(self, gesture: Gesture) -> None: ...
     def look(self, direction: int | None) -> None: ...
     def close_bubble(self) -> None: ...
+    def frame_of(self, clip: Clip, picture: int) -> Any | None:
+        """For an effect: a prepared frame, or None while it is being fetched."""
+
     def pixels_outdated(self) -> None:
         """The surface now wants another raster: it has changed screen or size."""
 
@@ -63,14 +67,20 @@ class Surface:
     def set_pet(self, pet: Pet, name: str) -> None:
         pass
 
-    def raster(self) -> Raster | None:
+    def raster(self, clip: Clip) -> Raster | None:
         return None
 
     def prepare(self, pixels: Pixels) -> Any:
         """The form in which a frame is cached, and later given to `draw`."""
 
-    def draw(self, frame: Any) -> None:
+    def draw(self, frame: Any, anchor: Point) -> None:
         pass
+
+    def perform(self, cue: Cue, *, unasked: bool) -> None:
+        """Moves, transforms and effects. `unasked` is for those of a state, which the user did not set off."""
+
+    def screen_edge(self) -> str:
+        return "none"
 
     def draw_fallback(self) -> None:
         """Shows the built-in pet without a renderer."""

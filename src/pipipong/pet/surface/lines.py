@@ -4,8 +4,8 @@ import os
 import time
 from typing import TextIO
 
-from pipipong.pet.activity.events import State
-from pipipong.pet.activity.view import View
+from pipipong.pet.activity.events import Family, State
+from pipipong.pet.activity.view import Speech, View
 from pipipong.pet.surface.interface import Controls, Surface
 
 
@@ -15,6 +15,7 @@ class LineSurface(Surface):
     def __init__(self, output: TextIO) -> None:
         self._output = output
         self._name = ""
+        self._news_since = 0.0
         self._last: tuple[str, State, str] | None = None
 
     def attach(self, controls: Controls) -> None:
@@ -24,13 +25,21 @@ class LineSurface(Surface):
         self._name = name
 
     def present(self, view: View) -> None:
-        speech, last = view.speech, self._last
+        speech, last, news = view.speech, self._last, view.news
         self._last = self._name, view.state, speech.text
-        # A bubble that fades, or a badge that counts on, is not news.
-        if last and last[:2] == self._last[:2] and speech.text in ("", last[2]):
-            return
+        # A bubble that fades, or a badge that counts on, is no change.
+        changed = not (last and last[:2] == self._last[:2] and speech.text in ("", last[2]))
+        if changed:
+            self._print(view.state, speech)
+        if news and news.since > self._news_since:
+            self._news_since = news.since
+            if news.text != speech.text or (not changed and news.family is Family.SESSION):
+                # News that the bubble does not show, because something else comes first.
+                self._print(news.state, Speech(news.text, news.tone, news.badge))
+
+    def _print(self, state: State, speech: Speech) -> None:
         # States and tones keep their English names, for scripts.
-        parts = [time.strftime("%H:%M:%S"), f"{self._name}:", view.state]
+        parts = [time.strftime("%H:%M:%S"), f"{self._name}:", state]
         if speech.text:
             parts += [f"[{speech.tone}]", speech.text, f"({speech.badge})" if speech.badge else ""]
         try:

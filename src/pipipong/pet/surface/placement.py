@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pipipong.pet.model.graph import OnScreen, Relative
 from pipipong.pet.model.pet import Point
 from pipipong.pet.model.preferences import Spot
 
@@ -45,16 +46,46 @@ def place(screens: Sequence[Screen], spot: Spot | None, size: tuple[int, int], a
         x, y = area.x + area.width - width - _HOME_MARGIN[0], area.y + area.height - height - _HOME_MARGIN[1]
         return Box(x, y, width, height).moved_into(area)
     screen = next((screen for screen in screens if screen.name == spot.screen), screens[0])
-    x = round(screen.whole.x + spot.x * screen.whole.width - anchor.x * width)
-    y = round(screen.whole.y + spot.y * screen.whole.height - anchor.y * height)
-    return Box(x, y, width, height).moved_into(screen.usable)
+    point = screen.whole.x + spot.x * screen.whole.width, screen.whole.y + spot.y * screen.whole.height
+    return around(point, size, anchor).moved_into(screen.usable)
 
 
 def spot_of(screens: Sequence[Screen], window: Box, anchor: Point) -> Spot:
     screen = screen_near(screens, window)
     window, whole = window.moved_into(screen.usable), screen.whole
-    x, y = window.x + anchor.x * window.width, window.y + anchor.y * window.height
+    x, y = anchor_of(window, anchor)
     return Spot(screen.name, (x - whole.x) / whole.width, (y - whole.y) / whole.height)
+
+
+def around(point: tuple[float, float], size: tuple[int, int], anchor: Point) -> Box:
+    return Box(round(point[0] - anchor.x * size[0]), round(point[1] - anchor.y * size[1]), *size)
+
+
+def anchor_of(box: Box, anchor: Point) -> tuple[float, float]:
+    return box.x + anchor.x * box.width, box.y + anchor.y * box.height
+
+
+def destination(screen: Screen, box: Box, anchor: Point, target: OnScreen | Relative) -> tuple[float, float]:
+    """Where a move takes the anchor. The whole pet stays on its screen, clear of the panels."""
+    (x, y), whole = anchor_of(box, anchor), screen.whole
+    if isinstance(target, OnScreen):
+        point = whole.x + target.x * whole.width, whole.y + target.y * whole.height
+    else:
+        point = x + target.dx, y + target.dy
+    return anchor_of(around(point, (box.width, box.height), anchor).moved_into(screen.usable), anchor)
+
+
+def nearest_edge(screen: Screen, box: Box) -> str:
+    """The edge that is less than half the pet's width away, if any."""
+    area = screen.usable
+    gaps = {
+        "left": box.x - area.x,
+        "right": area.x + area.width - box.x - box.width,
+        "top": box.y - area.y,
+        "bottom": area.y + area.height - box.y - box.height,
+    }
+    edge = min(gaps, key=gaps.__getitem__)
+    return edge if gaps[edge] < box.width / 2 else "none"
 
 
 def place_bubble(screens: Sequence[Screen], pet: Box, size: tuple[int, int]) -> tuple[Box, bool]:

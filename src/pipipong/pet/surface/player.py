@@ -1,36 +1,35 @@
-"""Flips cached frames, with one timer set for the next of them. Missing frames are asked of the renderer."""
+"""Flips the frames of the playing clip, with one timer set for the next of them."""
 
 import time
-from collections import OrderedDict
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from pipipong.base.loop import Loop
-from pipipong.pet.model.pet import Pet
+from pipipong.pet.model.pet import Clip, Pet
 from pipipong.pet.renderer.protocol import Draw, Pixels, Raster
 from pipipong.pet.runtime.cues import PlayClip
 from pipipong.pet.runtime.timing import Timeline
+from pipipong.pet.surface.frames import FrameStore, Key
 from pipipong.pet.surface.interface import Surface
 
-CACHE_BYTES = 4 * 2**20
-MIN_CACHED_FRAMES = 24
-"""At large sizes this outweighs the byte limit, so that a loop is not scaled anew on every turn."""
 FRAMES_AHEAD = 3
+FRAMES_FETCHED_EARLY = 200
+"""The core actions' come first. It is all of an ordinary pet, so that no event waits for decoding."""
 
 
 class Player:
     def __init__(self, loop: Loop, surface: Surface, ask: Callable[[Draw], None]) -> None:
         self._surface = surface
-        self._ask = ask
+        self.frames = FrameStore(surface.prepare, ask)
         self._timer = loop.timer(self._show)
         self._pet: Pet | None = None
-        self._raster: Raster | None = None
-        self._cache: OrderedDict[int, Any] = OrderedDict()
-        self._asked: set[int] = set()
-        self._pictures: list[int] = []
+        self._fit: Raster | None = None
+        """The portrait's raster. When it changes, all the others have."""
+        self._keys: list[Key] = []
         self._timeline: Timeline | None = None
         self._started_at = 0.0
-        self._on_screen: int | None = None
+        self._on_screen: object = None
         self._reduced_motion = self._paused = False
         self.cue: PlayClip | None = None
         self.frames_drawn = 0
@@ -39,73 +38,83 @@ class Player:
     def timer_running(self) -> bool:
         return self._timer.active
 
+    @property
+    def draws(self) -> bool:
+        return self._fit is not None and not self._paused
+
     def set_pet(self, pet: Pet | None) -> None:
         """None stops everything, until a renderer is back."""
-        self._pet, self.cue, self._pictures, self._raster = pet, None, [], None
+        self._pet, self.cue, self._keys, self._fit = pet, None, [], None
         self._timer.stop()
+        self.frames.start_over((), new_renderer=True)
         self.refit()
 
     def configure(self, *, paused: bool, reduced_motion: bool) -> None:
         if (paused, reduced_motion) != (self._paused, self._reduced_motion):
             self._paused, self._reduced_motion = paused, reduced_motion
-            if self.cue:
-                self.play(self.cue)
+            self._follow_cue()
 
     def refit(self) -> None:
-        raster = self._surface.raster() if self._pet else None
-        if raster != self._raster or raster is None:
-            self._raster, self._on_screen = raster, None
-            self._cache.clear()
-            self._asked.clear()
-            self._show()
+        if self._pet is None or (fit := self._surface.raster(self._pet.portrait)) == self._fit:
+            return
+        self._fit, self._on_screen = fit, None
+        core_first = sorted(self._pet.actions.items(), key=lambda item: not item[0].startswith("core."))
+        clips = [*(self._pet.clips[action.clip] for _, action in core_first), *self._pet.clips.values()]
+        likely = dict.fromkeys(key for clip in clips for key in self._keys_of(clip))
+        self.frames.start_over(islice(likely, FRAMES_FETCHED_EARLY), new_renderer=False)
+        self._follow_cue()
 
     def play(self, cue: PlayClip) -> None:
-        assert self._pet
-        clip, still = self._pet.clips[cue.clip], cue.still
+        self.cue, self._started_at = cue, time.monotonic()
+        self._follow_cue()
+
+    def frame_of(self, clip: Clip, picture: int) -> Any | None:
+        raster = self._surface.raster(clip)
+        return self.frames.get((picture, raster)) if raster else None
+
+    def receive(self, pixels: Pixels | None) -> None:
+        """None is the answer for a picture that cannot be drawn."""
+        if pixels:
+            self.frames.receive(pixels)
+        else:
+            self.frames.lose()
+        self._show(arrived=(pixels.picture, pixels.raster) if pixels else None)
+        if not self._paused:
+            self.frames.fetch_ahead()
+
+    def _keys_of(self, clip: Clip) -> list[Key]:
+        raster = self._surface.raster(clip)
+        return [(frame.picture, raster) for frame in clip.frames] if raster else []
+
+    def _follow_cue(self) -> None:
+        if self._pet is None or self.cue is None:
+            return
+        clip, still = self._pet.clips[self.cue.clip], self.cue.still
         if still is None and self._reduced_motion:
             # A pose is clearest half way through. Most clips begin close to idle.
             still = 0 if clip is self._pet.portrait else len(clip.frames) // 2
-        frames = clip.frames if still is None else clip.frames[still : still + 1]
-        self.cue, self._pictures = cue, [frame.picture for frame in frames]
-        self._timeline = Timeline(clip, cue.loop, cue.slowdown) if still is None else None
-        self._started_at = time.monotonic()
+        self._anchor, keys = clip.anchor, self._keys_of(clip)
+        self._keys = keys if still is None else keys[still : still + 1]
+        self._timeline = Timeline(clip, self.cue.plays, self.cue.slowdown) if still is None else None
         self._show()
 
-    def receive(self, pixels: Pixels) -> None:
-        if pixels.raster != self._raster:
-            return
-        self._asked.discard(pixels.picture)
-        self._cache[pixels.picture] = self._surface.prepare(pixels)
-        while len(self._cache) > max(MIN_CACHED_FRAMES, CACHE_BYTES // len(pixels.rgba)):
-            self._cache.popitem(last=False)
-        self._show(arrived=pixels.picture)
-
-    def _show(self, arrived: int | None = None) -> None:
-        if self._paused or not self._pictures or self._raster is None:
+    def _show(self, arrived: Key | None = None) -> None:
+        if self._paused or not self._keys:
             self._timer.stop()
             return
         elapsed_ms = (time.monotonic() - self._started_at) * 1000
         index, wait_ms = self._timeline.at(elapsed_ms) if self._timeline else (0, None)
-        picture: int | None = self._pictures[index]
-        if picture not in self._cache:
+        key = self._keys[index]
+        if (frame := self.frames.get(key)) is None and arrived and arrived in self._keys:
             # On a slow machine a late frame is better than none.
-            picture = arrived if arrived in self._pictures else None
-        if picture is not None:
-            self._cache.move_to_end(picture)
-            if picture != self._on_screen:
-                self._on_screen = picture
-                self.frames_drawn += 1
-                self._surface.draw(self._cache[picture])
-        self._fetch_from(index, self._raster)
+            key, frame = arrived, self.frames.get(arrived)
+        if frame is not None and (key, self._anchor) != self._on_screen:
+            self._on_screen = key, self._anchor
+            self.frames_drawn += 1
+            self._surface.draw(frame, self._anchor)
+        for step in range(1, FRAMES_AHEAD):
+            self.frames.want(self._keys[(index + step) % len(self._keys)])
         if wait_ms is None:
             self._timer.stop()
         else:
             self._timer.start(wait_ms / 1000)
-
-    def _fetch_from(self, index: int, raster: Raster) -> None:
-        for step in range(FRAMES_AHEAD):
-            picture = self._pictures[(index + step) % len(self._pictures)]
-            # Each arrival asks again, so a cap on open requests loses nothing, and a slow renderer is not buried.
-            if picture not in self._cache and picture not in self._asked and len(self._asked) < 2 * FRAMES_AHEAD:
-                self._asked.add(picture)
-                self._ask(Draw(picture, raster))

@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from pipipong.pet.model.pet import Pet
+from pipipong.pet.model.pet import Clip, Pet
 from pipipong.pet.model.preferences import DEFAULT_SIZE
 from pipipong.pet.renderer.protocol import Raster
 
@@ -11,8 +11,7 @@ _TALLEST = 1.25
 """Height over size. A tall canvas is fitted by its height, so that it does not tower over the others."""
 
 
-def window_raster(pet: Pet, size: int, pixel_ratio: float, hard_edges: bool) -> Raster:
-    canvas = pet.portrait
+def window_raster(pet: Pet, canvas: Clip, size: int, pixel_ratio: float, hard_edges: bool) -> Raster:
     authors_wish = min(2.0, max(0.5, (pet.natural_width or DEFAULT_SIZE) / DEFAULT_SIZE))
     scale = size * authors_wish * pixel_ratio * min(1 / canvas.width, _TALLEST / canvas.height)
     scale = min(scale, MAX_PIXELS_A_SIDE / max(canvas.width, canvas.height))
@@ -25,9 +24,8 @@ def window_raster(pet: Pet, size: int, pixel_ratio: float, hard_edges: bool) -> 
     return Raster(width, height, ceil(width / pixel_ratio), ceil(height / pixel_ratio), nearest, hard_edges)
 
 
-def terminal_raster(pet: Pet, columns: int, rows: int) -> Raster:
+def terminal_raster(pet: Pet, canvas: Clip, columns: int, rows: int) -> Raster:
     """One pixel across and two down in each character cell."""
-    canvas = pet.portrait
     scale = min(max(1, columns) / canvas.width, 2 * max(1, rows) / canvas.height)
     nearest = pet.pixel_art and scale >= 1
     if nearest:

@@ -58,6 +58,8 @@ TEST_PROGRAMS = {
     "openbox": "openbox openbox openbox openbox",
     "picom": "picom picom picom picom",
     "trayer": "trayer trayer trayer trayer",
+    "pulseaudio": "pulseaudio pulseaudio pulseaudio pulseaudio",
+    "parec": "pulseaudio-utils pulseaudio-utils libpulse pulseaudio-utils",
     "dbus-daemon": "dbus dbus-daemon dbus dbus-1",
 }
 

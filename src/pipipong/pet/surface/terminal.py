@@ -12,7 +12,7 @@ from pipipong.base.i18n import tr
 from pipipong.base.loop import Loop, Signals, Watch
 from pipipong.pet.activity.view import View
 from pipipong.pet.model.behavior import Tone
-from pipipong.pet.model.pet import Pet
+from pipipong.pet.model.pet import DEFAULT_ANCHOR, Clip, Pet, Point
 from pipipong.pet.renderer.protocol import Pixels, Raster
 from pipipong.pet.surface import halfblocks
 from pipipong.pet.surface.halfblocks import RESET, text_width, wrap
@@ -59,14 +59,14 @@ class TerminalSurface(Surface):
     def set_pet(self, pet: Pet, name: str) -> None:
         self._pet, self._name = pet, name
 
-    def raster(self) -> Raster | None:
+    def raster(self, clip: Clip) -> Raster | None:
         columns = min(self._size.columns, self._controls.preferences.size // _PIXELS_PER_COLUMN)
-        return terminal_raster(self._pet, columns, self._size.lines - _TEXT_ROWS) if self._pet else None
+        return terminal_raster(self._pet, clip, columns, self._size.lines - _TEXT_ROWS) if self._pet else None
 
     def prepare(self, pixels: Pixels) -> _Frame:
-        return pixels.raster.width, halfblocks.picture_rows(pixels.rgba, pixels.raster.width, self._palette)
+        return pixels.raster.width, halfblocks.picture_rows(pixels.unpack()[0], pixels.raster.width, self._palette)
 
-    def draw(self, frame: _Frame) -> None:
+    def draw(self, frame: _Frame, anchor: Point = DEFAULT_ANCHOR) -> None:
         self._frame = frame
         if self._sent is None:
             self._enter()
@@ -76,7 +76,7 @@ class TerminalSurface(Surface):
         from PIL import Image
 
         with Image.open(FALLBACK_PICTURE) as picture:
-            room = self.raster() or Raster(40, 40)
+            room = (self._pet and self.raster(self._pet.portrait)) or Raster(40, 40)
             picture.thumbnail((room.width, room.height))
             self.draw((picture.width, halfblocks.picture_rows(picture.tobytes(), picture.width, self._palette)))
 
@@ -100,7 +100,7 @@ class TerminalSurface(Surface):
         self._keys = self._saved_mode = None
 
     def _enter(self) -> None:
-        if self._sent is not None or not _in_foreground():
+        if self._sent is not None or not in_foreground():
             return
         if sys.stdin and sys.stdin.isatty():
             self._saved_mode = termios.tcgetattr(sys.stdin)
@@ -186,7 +186,7 @@ class TerminalSurface(Surface):
             self._controls.quit()
 
 
-def _in_foreground() -> bool:
+def in_foreground() -> bool:
     """A job that was sent to the background must leave the shell's screen alone."""
     try:
         return os.tcgetpgrp(sys.stdout.fileno()) == os.getpgrp()

@@ -6,7 +6,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from pipipong.base.i18n import tr
 from pipipong.base.i18n import translatable as _
 from pipipong.base.loop import SelectLoop
 from pipipong.base.paths import private_folder
+from pipipong.base.system import THIS_PLATFORM
 from pipipong.pet import autostart, providers
 from pipipong.pet.app import client, requests
 from pipipong.pet.library import catalog, preferences
@@ -27,6 +28,7 @@ from pipipong.pet.renderer.job import Job
 from pipipong.pet.renderer.protocol import Probe
 from pipipong.pet.surface import system_libraries
 from pipipong.pet.surface.display import NoDisplayError, require_display
+from pipipong.pet.tools.validation import validate
 
 
 class Verdict(StrEnum):
@@ -129,7 +131,7 @@ def _sandbox() -> _Outcome:
     with Job() as job, probe_targets() as targets:
         process.require_sandbox(job.ready)
         reached = job.probe(targets)
-        job.open(catalog.builtin().pack, trusted=True)
+        job.open(catalog.builtin().load(), trusted=True)
     mechanisms = ", ".join(job.ready.mechanisms) or tr("none")
     if reached:
         return Verdict.PROBLEM, tr(
@@ -150,10 +152,15 @@ def _provider(provider: Provider, consequence: str) -> _Outcome:
 
 def _pets(home: Path) -> _Outcome:
     listings = list(catalog.listings(home))
-    refused = [listing for listing in listings if isinstance(listing.content, RefusedError)]
+    # Checking every picture of a large collection would take minutes, so only the current pet is decoded.
+    refused = {listing.path: listing.content for listing in listings if isinstance(listing.content, RefusedError)}
+    with suppress(UserError):
+        current = catalog.current(home, preferences.load(home))
+        if (report := validate(current, THIS_PLATFORM)).pet is None:
+            refused[current.path] = RefusedError(*report.findings)
     folders = ", ".join(str(folder) for _source, folder in catalog.foreign_folders())
     lines = [tr("{count} found; also looked in {folders}", count=len(listings), folders=folders)]
-    lines += [tr("Cannot play {path}:\n{cause}", path=listing.path, cause=listing.content) for listing in refused]
+    lines += [tr("Cannot play {path}:\n{cause}", path=path, cause=error) for path, error in refused.items()]
     return Verdict.NOTE if refused else Verdict.OK, "\n".join(lines)
 
 

@@ -3,32 +3,39 @@
 import io
 import shutil
 import subprocess
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache, partial
 
 from PIL import Image, ImageDraw, ImageFont
 
 from pipipong.pet.model.pet import Clip, Pet
 from pipipong.pet.renderer.job import Job
 from pipipong.pet.renderer.protocol import Raster
+from pipipong.pet.tools import scenery
+from pipipong.pet.tools.film import Shot, film
 
 _LARGEST_SIDE, _THUMBNAIL_SIDE = 512, 112
 _MOST_PIXELS = 64_000_000
 """In all the frames of one animation. A longer one is drawn smaller."""
-_FRAMES_PER_ROW = 16
-_LABEL_WIDTH, _GAP = 150, 4
+_GRAPH_ZOOM = 1.5
+_FRAMES_PER_ROW, _MOST_ROWS = 16, 300
+_LABEL_WIDTH, _GAP = 180, 4
 _PAPER, _TILE, _INK, _FAINT_INK = "#f6f7f9", "#dde1e8", "#1f2430", "#646e80"
 
 
 def animation(job: Job, pet: Pet, name: str, suffix: str) -> bytes:
     pet.require_action(name)
-    action = pet.actions[pet.resolve(name)]
-    clip = pet.clips[action.clip]
-    side = min(_LARGEST_SIDE, int((_MOST_PIXELS / len(clip.frames)) ** 0.5))
-    # GIF has one bit of transparency, and browsers slow down any frame shorter than 20 ms.
-    is_gif = suffix == ".gif"
-    first, *rest = _frames(job, clip, _raster(pet, clip, side, hard_edges=is_gif))
-    durations = [round(frame.duration_ms * action.slowdown) for frame in clip.frames]
+    shots, is_gif = film(pet, pet.resolve(name)), suffix == ".gif"
+    if pet.actions[pet.resolve(name)].graph is None:
+        clip = shots[0].clip
+        side = min(_LARGEST_SIDE, int((_MOST_PIXELS / len(shots)) ** 0.5))
+        first, *rest = _frames(job, clip, _raster(pet, clip, side, hard_edges=is_gif))
+    else:
+        first, *rest = _scenes(job, pet, shots, is_gif)
+    durations = [round(shot.duration_ms) for shot in shots]
     if is_gif:
+        # GIF counts in hundredths, and browsers slow down any frame shorter than two of them.
         durations = [max(20, round(duration, -1)) for duration in durations]
     settings = {"disposal": 2} if is_gif else {"lossless": True}
     output = io.BytesIO()
@@ -46,13 +53,14 @@ def animation(job: Job, pet: Pet, name: str, suffix: str) -> bytes:
 
 def contact_sheet(job: Job, pet: Pet) -> bytes:
     """A row for each animation, with its first frames."""
-    raster = _raster(pet, pet.portrait, _THUMBNAIL_SIDE, hard_edges=False)
-    step_x, step_y = raster.width + _GAP, max(raster.height, 44) + _GAP
+    rasters = {name: _raster(pet, clip, _THUMBNAIL_SIDE, hard_edges=False) for name, clip in pet.clips.items()}
+    step_x = max(raster.width for raster in rasters.values()) + _GAP
+    step_y = max(44, *(raster.height for raster in rasters.values())) + _GAP
     columns = min(_FRAMES_PER_ROW, max(len(clip.frames) for clip in pet.clips.values()))
-    sheet = Image.new("RGB", (_LABEL_WIDTH + columns * step_x, _GAP + len(pet.clips) * step_y), _PAPER)
+    sheet = Image.new("RGB", (_LABEL_WIDTH + columns * step_x, _GAP + min(len(pet.clips), _MOST_ROWS) * step_y), _PAPER)
     pen, font = ImageDraw.Draw(sheet), _font("".join(pet.clips))
-    for row, (name, clip) in enumerate(pet.clips.items()):
-        top = _GAP + row * step_y
+    for row, (name, clip) in enumerate(list(pet.clips.items())[:_MOST_ROWS]):
+        top, raster = _GAP + row * step_y, rasters[name]
         while pen.textlength(name, font) > _LABEL_WIDTH - 20:
             name = name.removesuffix("...")[:-1] + "..."
         pen.text((12, top + step_y // 2 - 4), name, _INK, font, anchor="ls")
@@ -77,10 +85,26 @@ def _raster(pet: Pet, clip: Clip, side: int, hard_edges: bool) -> Raster:
     return Raster(*size, nearest=scale >= 1, hard_edges=hard_edges)
 
 
+def picture(job: Job, number: int, raster: Raster) -> Image.Image:
+    return Image.frombytes("RGBa", (raster.width, raster.height), job.draw(number, raster)).convert("RGBA")
+
+
 def _frames(job: Job, clip: Clip, raster: Raster, count: int | None = None) -> list[Image.Image]:
-    size = raster.width, raster.height
-    drawn = (job.draw(frame.picture, raster).rgba for frame in clip.frames[:count])
-    return [Image.frombytes("RGBa", size, rgba).convert("RGBA") for rgba in drawn]
+    return [picture(job, frame.picture, raster) for frame in clip.frames[:count]]
+
+
+def _scenes(job: Job, pet: Pet, shots: list[Shot], hard_edges: bool) -> Iterator[Image.Image]:
+    left, top, right, bottom = scenery.extent(shots)
+    zoom = min(_GRAPH_ZOOM, (_MOST_PIXELS / len(shots) / (right - left) / (bottom - top)) ** 0.5)
+    cached = lru_cache(256)(partial(picture, job))
+
+    def picture_of(clip: Clip, number: int) -> Image.Image:
+        return cached(number, Raster(*scenery.canvas_size(clip, zoom), nearest=pet.pixel_art))
+
+    for scene in scenery.draw(pet, shots, zoom, picture_of):
+        if hard_edges:
+            scene.putalpha(scene.getchannel("A").point([0] * 128 + [255] * 128))
+        yield scene
 
 
 def _font(text: str) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:

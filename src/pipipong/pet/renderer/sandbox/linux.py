@@ -49,11 +49,15 @@ _KILL_PROCESS, _FAIL_WITH_EPERM, _ALLOW = 0x80000000, 0x00050001, 0x7FFF0000
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
-def confine(host_pid: int) -> Ready:
+def die_with(host_pid: int) -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != host_pid:
         # The host died before the line above took effect.
         os._exit(0)
+
+
+def confine(host_pid: int) -> Ready:
+    die_with(host_pid)
     _limit_resources()
     mechanisms = ["resource limits"]
     if _prctl(_PR_SET_NO_NEW_PRIVS, 1):

@@ -21,6 +21,7 @@ from PySide6.QtGui import (
 from pipipong.pet.activity.view import Speech
 from pipipong.pet.model.behavior import Tone
 from pipipong.pet.surface.desktop.glyphs import draw_glyph
+from pipipong.pet.surface.desktop.overlay import blank_image
 from pipipong.pet.surface.labels import TONE_COLOURS
 
 MAX_LINES = 6
@@ -57,10 +58,7 @@ class BubbleArt:
         self.size = ceil(width) + 2 * _EDGE, height + _TAIL + 2 * _EDGE
 
     def paint(self, tail_x: float, below: bool, pixel_ratio: float, hard_edges: bool) -> tuple[QImage, QRegion]:
-        width, height = self.size
-        image = QImage(ceil(width * pixel_ratio), ceil(height * pixel_ratio), QImage.Format.Format_ARGB32_Premultiplied)
-        image.setDevicePixelRatio(pixel_ratio)
-        image.fill(Qt.GlobalColor.transparent)
+        image = blank_image(*self.size, pixel_ratio)
         painter = QPainter(image)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self._lines:

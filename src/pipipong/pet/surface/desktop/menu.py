@@ -28,6 +28,7 @@ class PetMenu(QMenu):
         self.addSeparator()
         self._quiet = self._switch(tr("Do not disturb"), lambda on: controls.change(do_not_disturb=on))
         self._still = self._switch(tr("Reduced motion"), lambda on: controls.change(reduced_motion=on))
+        self._mute = self._switch(tr("Mute"), lambda on: controls.change(mute=on))
         self._login = self._switch(tr("Start at login"), controls.set_starts_at_login)
         self.addSeparator()
         self._hide = self.addAction(tr("Hide"), lambda: controls.set_hidden(not controls.hidden))
@@ -45,6 +46,7 @@ class PetMenu(QMenu):
         controls = self._controls
         self._quiet.setChecked(controls.preferences.do_not_disturb)
         self._still.setChecked(controls.preferences.reduced_motion)
+        self._mute.setChecked(controls.preferences.mute)
         self._login.setVisible(controls.starts_at_login is not None)
         self._login.setChecked(bool(controls.starts_at_login))
         self._hide.setText(tr("Show") if controls.hidden else tr("Hide"))

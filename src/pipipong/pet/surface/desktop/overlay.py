@@ -1,8 +1,10 @@
 """A shaped, translucent window that stays on top and never has the focus."""
 
+from math import ceil
+
 import shiboken6
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QBackingStore, QExposeEvent, QImage, QPainter, QRegion, QSurfaceFormat, QWindow
+from PySide6.QtGui import QBackingStore, QBitmap, QExposeEvent, QImage, QPainter, QRegion, QSurfaceFormat, QWindow
 
 from pipipong.pet.surface.placement import Box
 
@@ -18,12 +20,24 @@ _FLAGS = (
 )
 
 
+def blank_image(width: int, height: int, pixel_ratio: float) -> QImage:
+    image = QImage(ceil(width * pixel_ratio), ceil(height * pixel_ratio), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(pixel_ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    return image
+
+
+def shape_of(image: QImage) -> QRegion:
+    """Where it is at least half opaque, in the window system's units."""
+    return QRegion(QBitmap.fromImage(image.scaled(image.deviceIndependentSize().toSize()).createAlphaMask()))
+
+
 class Overlay(QWindow):
     """It paints at once, not on Qt's next update, which would be a second wake-up for every frame."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, *, takes_clicks: bool = True) -> None:
         super().__init__()
-        self.setFlags(_FLAGS)
+        self.setFlags(_FLAGS if takes_clicks else _FLAGS | Qt.WindowType.WindowTransparentForInput)
         self.setTitle(title)
         with_alpha = QSurfaceFormat()
         with_alpha.setAlphaBufferSize(8)

@@ -18,7 +18,10 @@ _DRAG_DISTANCE = 5
 
 class Owner(Protocol):
     def on_gesture(self, gesture: Gesture) -> None: ...
-    def on_dragged(self) -> None: ...
+    def on_pressed(self) -> None: ...
+    def on_dragged(self, dx: int, dy: int) -> None:
+        """From where the button went down."""
+
     def on_menu(self, position: QPoint) -> None: ...
 
 
@@ -42,7 +45,8 @@ class PetWindow(Overlay):
             self._owner.on_menu(position)
         elif event.button() is Qt.MouseButton.LeftButton:
             self._report(self.gestures.press(position.x(), position.y(), time.monotonic()))
-            self._grip, self._seen_up = position - self.position(), False
+            self._grip, self._seen_up = position, False
+            self._owner.on_pressed()
             self._while_down.start(_BUTTON_CHECK_SECONDS)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -54,8 +58,7 @@ class PetWindow(Overlay):
         position = event.globalPosition().toPoint()
         self._report(self.gestures.move(position.x(), position.y()))
         if self.gestures.dragging:
-            self.setPosition(position - self._grip)
-            self._owner.on_dragged()
+            self._owner.on_dragged(position.x() - self._grip.x(), position.y() - self._grip.y())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() is Qt.MouseButton.LeftButton:

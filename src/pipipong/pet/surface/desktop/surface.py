@@ -1,43 +1,43 @@
 """The desktop as a `Surface`: the pet's window, its bubble, its menu and its tray icon."""
 
 import sys
-from typing import TYPE_CHECKING, NamedTuple
+import time
+from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QBitmap, QGuiApplication, QIcon, QImage, QRegion, QScreen
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QBitmap, QGuiApplication, QIcon, QImage, QScreen
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from pipipong.base.i18n import tr
 from pipipong.base.loop import Loop
 from pipipong.pet.activity.view import Speech, View
-from pipipong.pet.model.pet import DEFAULT_ANCHOR, Pet, Point
+from pipipong.pet.model.pet import DEFAULT_ANCHOR, Clip, Pet, Point
 from pipipong.pet.renderer.protocol import Pixels, Raster
+from pipipong.pet.runtime.cues import ActionEnded, Cue, Move
+from pipipong.pet.runtime.motion import Motion
 from pipipong.pet.surface import placement
+from pipipong.pet.surface.desktop.body import Body, Frame, frame_of, now_ms, screens
 from pipipong.pet.surface.desktop.bubble import Bubble
+from pipipong.pet.surface.desktop.effects import EffectWindows
 from pipipong.pet.surface.desktop.gaze import GazeFollower
 from pipipong.pet.surface.desktop.menu import PetMenu
+from pipipong.pet.surface.desktop.overlay import Overlay
 from pipipong.pet.surface.desktop.pet_window import PetWindow
 from pipipong.pet.surface.gestures import gaze_direction
 from pipipong.pet.surface.interface import Controls, Gesture, Surface
 from pipipong.pet.surface.labels import FALLBACK_PICTURE, ICON, STATE_NAMES
-from pipipong.pet.surface.placement import Box, Screen
 from pipipong.pet.surface.sizing import window_raster
 
 if TYPE_CHECKING:
     from pipipong.pet.surface.desktop.x11 import X11Desktop
 
+_Window = TypeVar("_Window", bound=Overlay)
 _BUBBLE_SECONDS = 0.03
 """A flood of events repaints the bubble no more often than this."""
 _FAREWELL_SECONDS = 5
-
-
-class _Frame(NamedTuple):
-    image: QImage
-    shape: QRegion
-    size: tuple[int, int]
-    anchor: Point
-    top: int
-    """Of what is drawn. The bubble sits here, not above the clear part of the canvas."""
+_MOTION_SECONDS = 0.02
+_CAUGHT_SECONDS = 3
+"""A pet that wanders by itself stands still for this long under the pointer, so that it can always be caught."""
 
 
 class DesktopSurface(Surface):
@@ -46,8 +46,6 @@ class DesktopSurface(Surface):
     def __init__(self, loop: Loop) -> None:
         self._loop = loop
         self._pet: Pet | None = None
-        self._frame: _Frame | None = None
-        self._top = 0
         self._view: View | None = None
         self._hidden = self._locked = False
         self._bubble: Bubble | None = None
@@ -55,6 +53,7 @@ class DesktopSurface(Surface):
         self._tray: QSystemTrayIcon | None = None
         self._x11: X11Desktop | None = None
         self._bubble_timer = loop.timer(self._update_bubble)
+        self._motion_timer = loop.timer(self._animate)
         self._farewell = loop.timer(self._update_bubble)
         self._screens_settled = loop.timer(self._fit_screens)
 
@@ -63,8 +62,11 @@ class DesktopSurface(Surface):
         self._window = PetWindow(self._loop, self, self._button_is_down)
         self._window.screenChanged.connect(self._note_screens)
         self._connect_x11()
-        if self._x11:
-            self._x11.refuse_shadow(self._window.winId())
+        self._adopt(self._window)
+        self._body = Body(self._window, controls.preferences.spot, self._update_bubble)
+        self._effects = EffectWindows(
+            lambda: self._adopt(Overlay("PipiPong effect", takes_clicks=False)), controls.frame_of
+        )
         on_next_motion = self._x11.on_next_motion if self._x11 and self._x11.reports_motion else None
         self._gaze = GazeFollower(self._loop, on_next_motion, self._direction_to, controls.look)
         application = QGuiApplication.instance()
@@ -84,40 +86,51 @@ class DesktopSurface(Surface):
         self._tray.show()
 
     def set_pet(self, pet: Pet, name: str) -> None:
-        self._pet = pet
-        self._top = sys.maxsize
+        self._pet, self._body.crisp = pet, pet.pixel_art
+        self._body.forget_height()
+        self._stand_still()
 
-    def raster(self) -> Raster | None:
+    def raster(self, clip: Clip) -> Raster | None:
         size, ratio = self._controls.preferences.size, self._window.devicePixelRatio()
-        return window_raster(self._pet, size, ratio, self._hard_edges) if self._pet else None
+        return window_raster(self._pet, clip, size, ratio, self._hard_edges) if self._pet else None
 
-    def prepare(self, pixels: Pixels) -> _Frame:
-        assert self._pet
-        raster = pixels.raster
-        image = QImage(pixels.rgba, raster.width, raster.height, QImage.Format.Format_RGBA8888_Premultiplied)
-        mask = QBitmap.fromData(QSize(raster.mask_width, raster.mask_height), pixels.mask, QImage.Format.Format_Mono)
-        return self._frame_of(image, mask, self._pet.portrait.anchor)
+    def prepare(self, pixels: Pixels) -> Frame:
+        raster, (rgba, bits) = pixels.raster, pixels.unpack()
+        image = QImage(rgba, raster.width, raster.height, QImage.Format.Format_RGBA8888_Premultiplied)
+        mask = QBitmap.fromData(QSize(raster.mask_width, raster.mask_height), bits, QImage.Format.Format_Mono)
+        return frame_of(image, mask, self._window.devicePixelRatio())
 
-    def draw(self, frame: _Frame) -> None:
-        previous, self._frame = self._frame, frame
-        self._window.composited = not self._hard_edges
-        self._window.set_picture(frame.image, frame.shape)
-        if previous is None or (previous.size, previous.anchor) != (frame.size, frame.anchor):
-            self._top = frame.top
-            self._place()
+    def draw(self, frame: Frame, anchor: Point) -> None:
+        is_first = self._body.frame is None
+        self._body.show(frame, anchor)
+        if is_first:
             self._window.setVisible(not self._hidden)
-        elif frame.top < self._top:
-            # It only ever rises, so that the bubble does not bob with the pet.
-            self._top = frame.top
-            self._update_bubble()
 
     def draw_fallback(self) -> None:
+        self._stand_still()
         size, ratio = self._controls.preferences.size, self._window.devicePixelRatio()
         image = QImage(str(FALLBACK_PICTURE)).scaledToWidth(
             round(size * ratio), Qt.TransformationMode.SmoothTransformation
         )
         mask = QBitmap.fromImage(image.scaledToWidth(size).createAlphaMask())
-        self.draw(self._frame_of(image, mask, DEFAULT_ANCHOR))
+        self.draw(frame_of(image, mask, ratio), DEFAULT_ANCHOR)
+
+    def perform(self, cue: Cue, *, unasked: bool) -> None:
+        if self._hidden or self._locked or self._controls.preferences.reduced_motion:
+            return
+        gestures = self._window.gestures
+        if not isinstance(cue, Move):
+            self._body.motion.apply(cue, now_ms())
+        elif not (gestures.button_down or QApplication.activePopupWidget()) and not (
+            unasked and gestures.seconds_untouched(time.monotonic()) < _CAUGHT_SECONDS
+        ):
+            self._body.move(cue)
+        if not self._motion_timer.active and (self._body.is_transformed or not isinstance(cue, ActionEnded)):
+            self._motion_timer.start(0)
+
+    def screen_edge(self) -> str:
+        found, box = screens(), self._body.box
+        return placement.nearest_edge(placement.screen_near(found, box), box) if found and self._body.frame else "none"
 
     def present(self, view: View) -> None:
         previous, self._view = self._view, view
@@ -132,33 +145,39 @@ class DesktopSurface(Surface):
             if not QSystemTrayIcon.isSystemTrayAvailable():
                 self._farewell.start(_FAREWELL_SECONDS)
         self._hidden, self._locked = hidden, locked
-        self._window.setVisible(self._frame is not None and not hidden)
+        if hidden or locked or self._controls.preferences.reduced_motion:
+            self._stand_still()
+        self._window.setVisible(self._body.frame is not None and not hidden)
         self._update_bubble()
 
     def follow_pointer(self, wanted: bool) -> None:
         self._gaze.set_enabled(wanted)
 
     def geometry(self) -> dict[str, int] | None:
-        return self._window.box._asdict() if self._frame else None
+        return self._window.box._asdict() if self._body.frame else None
 
     def close(self) -> None:
         if self._tray:
             self._tray.hide()
+        self._effects.close()
         for window in filter(None, (self._bubble, self._window)):
             window.dispose()
         if self._x11:
             self._x11.close()
 
     def on_gesture(self, gesture: Gesture) -> None:
-        if gesture is Gesture.DROPPED and self._frame and (screens := _screens()):
-            self._controls.change(spot=placement.spot_of(screens, self._window.box, self._frame.anchor))
-            self._place()
+        if gesture is Gesture.DROPPED:
+            self._controls.change(spot=self._body.drop())
         self._controls.gesture(gesture)
 
-    def on_dragged(self) -> None:
-        self._update_bubble()
+    def on_pressed(self) -> None:
+        self._body.press()
+
+    def on_dragged(self, dx: int, dy: int) -> None:
+        self._body.drag(dx, dy)
 
     def on_menu(self, position: QPoint) -> None:
+        self._body.press()
         self._the_menu().popup(position)
 
     @property
@@ -174,13 +193,26 @@ class DesktopSurface(Surface):
             if display := x11.connect():
                 self._x11 = X11Desktop(self._loop, display, self._note_screens, self._stay_on_top)
 
-    def _frame_of(self, image: QImage, mask: QBitmap, anchor: Point) -> _Frame:
-        # The conversion also copies the pixels out of the message that they came in.
-        image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-        image.setDevicePixelRatio(self._window.devicePixelRatio())
-        shape = QRegion(mask)
-        top = mask.height() // 2 if shape.isEmpty() else shape.boundingRect().top()
-        return _Frame(image, shape, (mask.width(), mask.height()), anchor, top)
+    def _adopt(self, window: _Window) -> _Window:
+        window.composited = not self._hard_edges
+        if self._x11:
+            self._x11.refuse_shadow(window.winId())
+        return window
+
+    def _animate(self) -> None:
+        motion, now = self._body.motion, now_ms()
+        if motion.is_changing(now):
+            self._motion_timer.start(_MOTION_SECONDS)
+        self._body.place()
+        if self._pet:
+            size, ratio = self._controls.preferences.size, self._window.devicePixelRatio()
+            self._effects.show(motion.effects(now), self._pet, self._body.box, size, ratio)
+
+    def _stand_still(self) -> None:
+        self._body.motion = Motion()
+        self._motion_timer.stop()
+        self._effects.close()
+        self._body.place()
 
     def _the_menu(self) -> PetMenu:
         self._menu = self._menu or PetMenu(self._controls)
@@ -207,18 +239,9 @@ class DesktopSurface(Surface):
         self._screens_settled.start(0.05)
 
     def _fit_screens(self) -> None:
+        self._window.composited = not self._hard_edges
         self._controls.pixels_outdated()
-        self._place()
-
-    def _place(self) -> None:
-        if self._frame is None or not (screens := _screens()):
-            return
-        if self._window.gestures.dragging:
-            self._window.resize(*self._frame.size)
-        else:
-            box = placement.place(screens, self._controls.preferences.spot, self._frame.size, self._frame.anchor)
-            self._window.setGeometry(*box)
-        self._update_bubble()
+        self._body.place()
 
     def _stay_on_top(self) -> None:
         if not self._locked and QApplication.activePopupWidget() is None:
@@ -231,17 +254,14 @@ class DesktopSurface(Surface):
         if self._hidden:
             # Without a tray nothing on the screen would say how to get the pet back.
             speech = Speech(tr("Run “pipipong” to bring me back.")) if self._farewell.active else Speech()
-        if not (speech.text or speech.chips) or self._locked or self._frame is None or not (screens := _screens()):
+        if not (speech.text or speech.chips) or self._locked or self._body.frame is None or not (found := screens()):
             if self._bubble:
                 self._bubble.hide()
             return
         if self._bubble is None:
-            self._bubble = Bubble(self._controls.close_bubble)
-            if self._x11:
-                self._x11.refuse_shadow(self._bubble.winId())
-        box, top = self._window.box, min(self._top, self._frame.top)
-        drawn = Box(box.x, box.y + top, box.width, box.height - top)
-        self._bubble.say(speech, drawn, screens, self._window.devicePixelRatio(), self._hard_edges)
+            self._bubble = self._adopt(Bubble(self._controls.close_bubble))
+        self._bubble.composited = not self._hard_edges
+        self._bubble.say(speech, self._body.drawn, found, self._window.devicePixelRatio(), self._hard_edges)
 
     def _update_tooltip(self) -> None:
         # Our own words only: a tooltip is rich text.
@@ -251,16 +271,3 @@ class DesktopSurface(Surface):
     def _on_tray(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if reason is QSystemTrayIcon.ActivationReason.Trigger:
             self._controls.set_hidden(not self._hidden)
-
-
-def _screens() -> list[Screen]:
-    """The primary one first."""
-
-    def box(area: QRect) -> Box:
-        return Box(area.x(), area.y(), area.width(), area.height())
-
-    return [
-        Screen(screen.name(), box(screen.geometry()), box(screen.availableGeometry()))
-        for screen in QGuiApplication.screens()
-        if not screen.geometry().isEmpty()
-    ]

@@ -1,0 +1,112 @@
+"""Turns poses, news and gestures into directions for the scheduler. No I/O, so `simulate` uses it too."""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+
+from pipipong.pet.activity.events import State
+from pipipong.pet.activity.view import Announcement, Pose
+from pipipong.pet.model.conditions import Scalar
+from pipipong.pet.model.pet import Core, Pet, Priority
+from pipipong.pet.renderer.protocol import Direction, Drag, Play, SetContext, SetState
+from pipipong.pet.runtime.scheduler import Facing
+from pipipong.pet.surface.interface import Gesture
+
+OWED_SECONDS = 10
+"""News that a loading or dying renderer never played is played by the next one, if it is this fresh."""
+
+_REACTIONS = {
+    Gesture.CLICKED: Play(Core.CLICKED.value, Priority.USER, "interrupt"),
+    Gesture.DOUBLE_CLICKED: Play(Core.DOUBLE_CLICKED.value, Priority.USER, "interrupt"),
+    Gesture.LONG_PRESSED: Play(Core.LONG_PRESSED.value, Priority.USER, "interrupt"),
+    Gesture.HOVER_STARTED: Play(Core.HOVER.value, Priority.AMBIENT, "skip"),
+}
+_FACINGS: dict[Gesture, Facing | None] = {
+    Gesture.DRAGGED_LEFT: "left",
+    Gesture.DRAGGED_RIGHT: "right",
+    Gesture.DROPPED: None,
+}
+_WAKE = Play(Core.WAKE.value, Priority.AMBIENT, "skip")
+
+
+class Director:
+    def __init__(self, send: Callable[[Direction], None]) -> None:
+        self._send = send
+        self._pet: Pet | None = None
+        """None while no scheduler is listening."""
+        self._sent_state: SetState | None = None
+        self._context: dict[str, Scalar] = {}
+        self._facing: Facing | None = None
+        self._owed: deque[tuple[float, Announcement | str]] = deque(maxlen=3)
+        self.pose = Pose(State.IDLE)
+
+    def begin(self, pet: Pet, now: float, *, wakes: bool) -> None:
+        """A scheduler has started, and knows nothing yet."""
+        self._pet, self._sent_state = pet, None
+        self._send(SetContext(self._context))
+        self._send_state()
+        if wakes:
+            self._send(_WAKE)
+        owed = [wish for asked_at, wish in self._owed if now - asked_at < OWED_SECONDS]
+        self._owed.clear()
+        for wish in owed:
+            self._grant(wish)
+        if self._facing:
+            self._send(Drag(self._facing))
+
+    def end(self) -> None:
+        self._pet = None
+
+    def note_started(self, action: str) -> None:
+        for owed in [owed for owed in self._owed if self._direction(owed[1]).action == action]:
+            self._owed.remove(owed)
+
+    def set_context(self, fields: Mapping[str, Scalar]) -> None:
+        changes = {name: value for name, value in fields.items() if self._context.get(name) != value}
+        self._context |= changes
+        if changes and self._pet:
+            self._send(SetContext(changes))
+
+    def show(self, pose: Pose, news: Announcement | None, now: float) -> None:
+        # News goes first where it can, or the new state would start for no time at all before it.
+        news_first = self.pose.priority <= Priority.TASK
+        if news and news_first:
+            self.play(news, now)
+        wakes = self.pose.state is State.ASLEEP and pose.state is not State.ASLEEP
+        self.pose = pose
+        self._send_state()
+        if wakes and self._pet:
+            self._send(_WAKE)
+        if news and not news_first:
+            self.play(news, now)
+
+    def play(self, wish: Announcement | str, now: float) -> None:
+        """News, or an action by its name."""
+        self._owed.append((now, wish))
+        if self._pet:
+            self._grant(wish)
+
+    def react(self, gesture: Gesture) -> None:
+        if gesture in _FACINGS:
+            self._facing = _FACINGS[gesture]
+        if self._pet:
+            self._send(_REACTIONS.get(gesture) or Drag(self._facing))
+
+    def _grant(self, wish: Announcement | str) -> None:
+        direction = self._direction(wish)
+        # News that the pet would show by idling only hides its state.
+        if isinstance(wish, str) or direction.action != Core.IDLE:
+            self._send(direction)
+
+    def _direction(self, wish: Announcement | str) -> Play:
+        assert self._pet
+        if isinstance(wish, Announcement):
+            return Play(wish.pose.action(self._pet), Priority.TASK, "announce" if wish.supersedes else "follow")
+        action = self._pet.actions.get(wish)
+        if action and action.priority is not None:
+            return Play(wish, action.priority, "queue")
+        return Play(wish, Priority.CUSTOM, "interrupt")
+
+    def _send_state(self) -> None:
+        if self._pet and (state := SetState(self.pose.action(self._pet), self.pose.priority)) != self._sent_state:
+            self._sent_state = state
+            self._send(state)

@@ -1,0 +1,1 @@
+"""What the commands do that the running pet does not: validate, simulate, preview, convert and examine."""
