@@ -1,6 +1,6 @@
 """The baseline: a bare PySide6 window that flips a pack's idle frames on the pack's timing, and does nothing else.
 
-Usage: bare.py SHEET PLAN, where PLAN is JSON: {"size": [w, h], "frames": [[x, y, w, h, ms], ...]}
+Its argument is JSON: {"size": [w, h], "position": [x, y], "frames": [[file, [x, y, w, h], ms], ...]}
 """
 
 import json
@@ -10,12 +10,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel
 
-plan = json.loads(sys.argv[2])
+plan = json.loads(sys.argv[1])
 application = QApplication(sys.argv[:1])
-sheet = QImage(sys.argv[1])
+files = {file: QImage(file) for file in {file for file, _, _ in plan["frames"]}}
 smoothly = Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
-frames = [(QPixmap.fromImage(sheet.copy(*box).scaled(*plan["size"], *smoothly)), ms) for *box, ms in plan["frames"]]
-del sheet
+frames = [
+    (QPixmap.fromImage(files[f].copy(*box).scaled(*plan["size"], *smoothly)), ms) for f, box, ms in plan["frames"]
+]
+del files
 
 label = QLabel()
 label.setWindowFlags(Qt.WindowType.Tool | Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint)

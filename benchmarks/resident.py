@@ -25,6 +25,7 @@ from support.pet import PIPIPONG, clean_environment, wait_for
 
 from pipipong.base.local_socket import Client
 from pipipong.pet.app.requests import socket_path
+from pipipong.pet.formats.atlas.pack import Pack
 from pipipong.pet.library import catalog
 from pipipong.pet.renderer.job import Job
 from pipipong.pet.surface.sizing import window_raster
@@ -67,19 +68,29 @@ class Bench:
     def __init__(self, desktop, folder, listing):
         self.desktop, self.listing = desktop, listing
         self.environment = clean_environment(folder) | {"DISPLAY": desktop.name}
+        self.folder, self.pack = folder, listing.load()
         with Job() as job:
-            self.pet, _ = job.open(listing.pack, listing.trusted)
+            self.pet, _ = job.open(self.pack, listing.trusted)
         # A pack's own program would keep it working, and the comparison is about idling.
         self.no_program = folder / "runtime.json"
         self.no_program.write_text("{}")
 
     def bare_command(self, action="core.idle", position=(1104, 655)):
-        pack, raster = self.listing.pack, window_raster(self.pet, 112, 1, hard_edges=False)
-        cell = pack.grid.cell_width, pack.grid.cell_height
         clip = self.pet.clips[self.pet.actions[self.pet.resolve(action)].clip]
-        frames = [[*pack.grid.box(frame.picture)[:2], *cell, frame.duration_ms] for frame in clip.frames]
+        raster = window_raster(self.pet, clip, 112, 1, hard_edges=False)
+        frames = [[*self.source_of(frame.picture, clip), frame.duration_ms] for frame in clip.frames]
         plan = {"size": [raster.width, raster.height], "position": position, "frames": frames}
-        return [sys.executable, Path(__file__).with_name("bare.py"), pack.path / pack.sheet_name, json.dumps(plan)]
+        return [sys.executable, Path(__file__).with_name("bare.py"), json.dumps(plan)]
+
+    def source_of(self, picture, clip):
+        if isinstance(self.pack, Pack):
+            return str(self.pack.path / self.pack.sheet_name), [
+                *self.pack.grid.box(picture)[:2],
+                clip.width,
+                clip.height,
+            ]
+        (file := self.folder / f"frame{picture}").write_bytes(self.pack.picture_bytes(picture))
+        return str(file), [0, 0, clip.width, clip.height]
 
     def pet_command(self):
         return [
@@ -134,10 +145,13 @@ class Bench:
 
     def play_everything(self, client):
         client.ask({"op": "emit", "event": "agent.message", "message": "A bubble, with 中文 too", "badge": "15%"})
-        for name, action in self.pet.actions.items():
-            if name == action.clip or name.startswith("custom."):
-                client.ask({"op": "play", "action": name})
-                time.sleep(self.pet.clips[action.clip].duration_ms / 1000 + 0.1)
+        by_clip = {action.clip: name for name, action in self.pet.actions.items() if not action.graph}
+        for name in (*by_clip.values(), *(name for name, action in self.pet.actions.items() if action.graph)):
+            client.ask({"op": "play", "action": name})
+            time.sleep(self.pet.clips[self.pet.actions[name].clip].duration_ms / 1000 + 0.1)
+            wait_for(lambda: client.ask({"op": "status"})["action"] == "core.idle", 70)
+        # The sound process lingers this long.
+        time.sleep(3)
         client.ask({"op": "dismiss"})
 
     def flood(self, client, count):
@@ -206,7 +220,7 @@ def measure(bench, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pack", nargs="?", type=Path, help="a pack's folder; the built-in pet by default")
+    parser.add_argument("pack", nargs="?", type=Path, help="a pack's folder, or a .pppet; the built-in pet by default")
     parser.add_argument("--seconds", type=float, default=60, help="how long idle CPU is measured")
     parser.add_argument("--starts", type=int, default=7)
     parser.add_argument("--events", type=int, default=100_000)

@@ -311,7 +311,7 @@ def test_the_demo_needs_no_input_and_starts_again(behavior):
 
 
 def state_file(**document):
-    return read_state(json.dumps(document).encode(), ["build.green"])
+    return read_state(json.dumps(document).encode(), ["build.green", "time.morning"])
 
 
 @pytest.mark.parametrize(
@@ -319,6 +319,8 @@ def state_file(**document):
     [
         ({"animationState": "idle", "reason": "quota_limit"}, "quota.limit"),
         ({"animationState": "review", "reason": "something_new"}, "agent.review"),
+        ({"animationState": "running", "reason": "quota_active"}, "agent.running"),
+        ({"animationState": "running", "reason": "time_morning"}, "agent.running"),
         ({"reason": "rest_suggested"}, "session.rest_suggested"),
         ({"reason": "build_green"}, "build.green"),
         ({"animationState": "Done", "reason": None}, "agent.done"),
@@ -349,3 +351,25 @@ def test_the_state_file_leads_and_local_activity_stands_in(source):
     assert (write(animationState="failed"), world.played()) == ("failed", "failed")
     assert (write(animationState="failed"), world.played()) == ("failed", None)
     assert write() == "running"
+
+
+def test_a_rule_on_quota_does_not_hide_the_rest_reminder():
+    low = {"metric": "quotaRemainingFraction", "operator": "<=", "value": 0.2}
+    world = World(rules=[rule("quota.limit", low, "hard"), rule("session.rest_suggested", minutes(1), "medium")])
+    assert world.emit("quota.limit", remaining=0.1).speech.chips == ()
+    world.tracker.dismiss_all(world.time)
+    assert world.work(2 * MINUTE).speech.text == "medium"
+
+
+def test_dismissed_news_from_the_state_file_stays_dismissed_while_its_figures_change():
+    world = World(has_state_file=True)
+    for remaining, state in ((0.10, "waiting"), (0.09, "idle")):
+        world.tracker.read_state_file(state_file(reason="quota_limit", metrics={"remainingFraction": remaining}), 1000)
+        assert world.state == state
+        world.tracker.dismiss_all(world.time)
+
+
+def test_news_follows_another_sessions_and_replaces_its_own():
+    world = World()
+    supersedes = [world.emit("agent.done", name) and world.tracker.take_announcement().supersedes for name in "abb"]
+    assert supersedes == [False, False, True]

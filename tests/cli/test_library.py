@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 from PIL import Image, ImageSequence
-from support.packs import cell_of, make_pack, make_sheet, make_zip, pethatch_manifest
+from support.packs import cell_of, focus_program, make_pack, make_sheet, make_zip, pethatch_manifest
 
 from pipipong.pet.library import preferences
 
@@ -138,6 +138,25 @@ def test_other_programs_pets_appear_once_each_and_broken_ones_say_why(user):
     assert "Did you mean “tabby”" in user.run("enable", "taby", status=1).stderr
     elsewhere = make_pack(user.folder / "elsewhere" / "pets" / "fox").parents[1]
     assert "fox" in user.run("list", CODEX_HOME=str(elsewhere)).stdout
+
+
+def test_a_variant_is_listed_and_a_namesake_does_not_steal_the_choice(user):
+    pets = user.home / ".codex" / "pets"
+    make_pack(pets / "slime", {"id": "default", "displayName": "Slime"})
+    user.run("enable", "default")
+    make_pack(pets / "blob", {"id": "default", "displayName": "Blob"})
+    make_pack(pets / "slime-25", {"id": "default", "displayName": "Slime"}, runtime=focus_program(25))
+    assert [(each["name"], each["enabled"]) for each in listed(user).values()][1:] == [
+        ("Blob", False),
+        ("Slime", True),
+        ("Slime", False),
+    ]
+    assert "Slime: idle" in user.run("--for", 0).stdout
+
+
+def test_an_installed_pack_without_a_name_keeps_its_folders(user, tmp_path):
+    user.run("install", make_pack(tmp_path / "fox"))
+    assert listed(user)["fox"]["name"] == "fox"
 
 
 @pytest.mark.parametrize("damage", ["vanishes", "is cut off"])

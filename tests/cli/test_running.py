@@ -56,6 +56,18 @@ def test_one_line_for_each_change(user):
     ]
 
 
+def test_news_is_printed_and_played_even_when_something_else_is_going_on(user, tmp_path):
+    user.start()
+    user.ask("show", pet=str(make_pack(tmp_path / "dot")))
+    user.emit("agent.failed", session="a")
+    user.emit("agent.done", session="b")
+    for action in ("core.error", "core.success"):
+        user.wait_until(pet="dot", action=action)
+    user.emit("agent.waiting", session="a")
+    user.emit("agent.failed", session="c", message="Tests failed")
+    assert user.output().splitlines()[-1].endswith("dot: failed [critical] Tests failed")
+
+
 def test_without_a_pet(user):
     status = user.json("status")
     assert (set(status), status["running"]) == (CONTRACT, False)

@@ -174,6 +174,12 @@ def test_rows_in_another_order_do_not_get_codex_rows_as_well(tmp_path):
     assert cells(pet, pet.actions["core.error"].clip)[0] == 24
 
 
+def test_animations_given_by_row_add_to_the_codex_rows(tmp_path):
+    rows = {"dance": {"row": 4, "frames": 3}, "idle": {"row": 0, "frames": 2}, "run": {"row": 7, "frames": 6}}
+    pet, findings = load(make_pack(tmp_path, {"animations": rows}))
+    assert (findings, list(pet.clips), cells(pet, "dance")) == ([], [*ROW_NAMES, "dance", "run"], [32, 33, 34])
+
+
 def test_the_animation_table_tunes_rows_chains_them_and_detects_frames(tmp_path):
     tuning = {
         "autoDetectFrames": True,

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageChops
 from support.packs import focus_program, load, make_pack, make_sheet, make_zip, minutes, pethatch_manifest
 
 from pipipong.pet.formats.atlas.reader import read_config, read_pack
@@ -41,6 +41,15 @@ def test_drawings_on_another_grid_are_noticed_at_the_right_size(tmp_path):
     _, code, text = refusal(make_pack(tmp_path, sheet=make_sheet(9, 8, (64, 88)).resize((576, 702))))
     assert code == "PPAS_E_GRID_MISMATCH"
     assert "look like 9 columns by 8 rows" in text
+
+
+def test_drawings_that_lie_across_the_lines_are_noticed(tmp_path):
+    assert "across the lines" in refusal(make_pack(tmp_path, sheet=ImageChops.offset(make_sheet(), 24, 26)))[2]
+
+
+def test_a_squashed_sheet_is_noticed_without_transparency_too(tmp_path):
+    sheet = Image.alpha_composite(Image.new("RGBA", (384, 572), "white"), make_sheet(rows=11)).resize((384, 468))
+    assert "8 columns by 11 rows" in refusal(make_pack(tmp_path, sheet=sheet))[2]
 
 
 def test_drawings_that_fill_their_cells_are_not_a_wrong_grid(tmp_path):
@@ -174,6 +183,8 @@ def test_broken_and_ambiguous_zips(tmp_path):
         ({"gazeAnchor": {"x": "left"}}, None, "pet.json#/gazeAnchor/x"),
         ({}, {"idlePauseSeconds": -1}, "runtime.json#/idlePauseSeconds"),
         ({}, {"idlePauseSecond": 5}, "runtime.json#/idlePauseSecond"),
+        ({}, {"nodes": [{"event": "sesion.rest_sugested", "default": True}]}, "runtime.json#/nodes/0/event"),
+        ({}, {"nodes": [{"event": "mine", "default": True, "mesage": "x"}]}, "runtime.json#/nodes/0/mesage"),
         ({}, [], "runtime.json"),
     ],
 )

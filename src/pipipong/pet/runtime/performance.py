@@ -35,6 +35,7 @@ class Setting:
     random: Random
     context: dict[str, Scalar] = field(default_factory=lambda: {"context.pet.facing": "right"})
     earlier_context: dict[str, Scalar] = field(default_factory=dict)
+    """As it was when a graph last ended, for `changedTo`."""
     broken_clips: set[str] = field(default_factory=set)
     allowance: Allowance = field(default_factory=lambda: Allowance(CUES_PER_SECOND, CUE_BURST))
     outbox: list[cues.Cue] = field(default_factory=list)
@@ -58,6 +59,7 @@ class Performance:
         self._pose = cues.Transform()
         self._look_again = False
         self._bucket = setting.random.randrange(100)
+        self._is_graph = action.graph is not None
         self.failure: Failure | None = None
         self._steps = self._graph(action.graph) if action.graph else self._plain(action, lasting)
 
@@ -84,7 +86,8 @@ class Performance:
 
     def end(self) -> None:
         self._steps.close()
-        self._setting.earlier_context = self._context()
+        if self._is_graph:
+            self._setting.earlier_context = self._context()
         if replace(self._pose, duration_ms=0, easing="linear") != cues.Transform():
             self._setting.outbox.append(cues.Transform())
 
