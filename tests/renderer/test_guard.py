@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import zlib
+from types import SimpleNamespace
 
 import pytest
 
@@ -68,7 +69,7 @@ def test_a_renderer_that_breaks_the_protocol_is_ended(tmp_path, cause, lie):
     loop = SelectLoop()
     recorder = Recorder(loop)
     recorder.bridge = Bridge(loop, catalog.builtin().load(), True, recorder)
-    recorder.bridge.start(child)
+    recorder.bridge.start(SimpleNamespace(take=lambda: child, has_sheet=False))
     loop.run()
     recorder.bridge.close()
     assert cause in recorder.cause

@@ -12,7 +12,8 @@ from pipipong.base.errors import UserError
 from pipipong.pet.formats.atlas.reader import read_pack
 from pipipong.pet.model.findings import RefusedError
 from pipipong.pet.renderer import job
-from pipipong.pet.renderer.protocol import Ready
+from pipipong.pet.renderer.child import Renderer
+from pipipong.pet.renderer.protocol import Open, Ready
 from pipipong.pet.renderer.sandbox.probe import probe
 from pipipong.pet.tools.checkup import probe_targets
 
@@ -68,6 +69,13 @@ def test_without_a_sandbox_a_strangers_picture_is_not_decoded(tmp_path, monkeypa
             renderer.open(pack, trusted=False)
         monkeypatch.setenv("PIPIPONG_ALLOW_UNSANDBOXED", "1")
         assert "idle" in renderer.open(pack, trusted=False)[0].clips
+
+
+def test_a_renderer_without_a_sandbox_ignores_a_strangers_sheet_that_came_early(tmp_path):
+    pack, renderer = read_pack(make_pack(tmp_path)), Renderer()
+    assert renderer.answer(Open(pack.sheet_bytes(), pack.grid, needs_sandbox=True), 0) == []
+    renderer.confined = True
+    assert len(renderer.answer(Open(pack.sheet_bytes(), pack.grid, needs_sandbox=True), 0)) == 1
 
 
 def test_a_hung_validation_ends_in_a_finding(tmp_path, monkeypatch):

@@ -27,7 +27,7 @@ from pipipong.pet.model.findings import Finding, RefusedError
 from pipipong.pet.model.pet import Clip
 from pipipong.pet.model.preferences import Preferences
 from pipipong.pet.providers.interface import Clock
-from pipipong.pet.renderer.process import Process
+from pipipong.pet.renderer.process import HeadStart
 from pipipong.pet.surface.interface import Gesture, PetChoice, Surface
 
 _SETTLE_SECONDS = 0.05
@@ -75,10 +75,10 @@ class Host:
         self._probation = loop.timer(self._pass_probation)
         self._on_started: Callback | None = None
 
-    def start(self, child: Process, on_started: Callback) -> None:
+    def start(self, early: HeadStart, on_started: Callback) -> None:
         self._on_started = on_started
         self.surface.attach(self)
-        self.stage.load(self.role.playable, self.role.listing.trusted, child)
+        self.stage.load(self.role.playable, self.role.listing.trusted, early)
         if self.state_file:
             self.state_file.poll()
         self._apply_settings()

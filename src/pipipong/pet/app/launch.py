@@ -36,9 +36,10 @@ def run(home: Path, log: Log, options: Options, warn: Callable[[str], None]) -> 
     with ExitStack() as cleanup:
         server = Server(socket_path(home))
         cleanup.callback(server.close)
-        # Now, so that it starts on another core while Qt is imported.
-        child = process.spawn()
-        cleanup.callback(process.end, child)
+        early = process.HeadStart()
+        cleanup.callback(process.end, early.process)
+        # OpenSSL would add 3.5 MiB for the sake of checking hashes. Without it, hashlib uses Python's own.
+        sys.modules.setdefault("_hashlib", None)  # type: ignore[arg-type]
         problems: list[str] = []
         try:
             chosen = preferences.load(home)
@@ -47,6 +48,8 @@ def run(home: Path, log: Log, options: Options, warn: Callable[[str], None]) -> 
             problems.append(str(error))
         role = first_role(home, options.pet, chosen, problems.append)
         program = read_config(options.config, _animation_names(role.playable)) if options.config else None
+        if isinstance(role.playable, Pack):
+            early.open(role.playable.sheet_bytes(), role.playable.grid, role.listing.trusted)
         for problem in problems:
             warn(problem)
 
@@ -66,7 +69,7 @@ def run(home: Path, log: Log, options: Options, warn: Callable[[str], None]) -> 
             for problem in problems:
                 host.say_problem(problem)
 
-        host.start(child, on_started)
+        host.start(early, on_started)
         cleanup.callback(host.close)
         loop.run()
     if host.failure:

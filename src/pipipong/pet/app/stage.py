@@ -20,7 +20,7 @@ from pipipong.pet.model.findings import Code, Finding
 from pipipong.pet.model.pet import LASTING_ACTIONS, Pet
 from pipipong.pet.renderer import protocol
 from pipipong.pet.renderer.bridge import Bridge
-from pipipong.pet.renderer.process import Process
+from pipipong.pet.renderer.process import HeadStart
 from pipipong.pet.runtime import cues
 from pipipong.pet.surface.interface import Surface
 from pipipong.pet.surface.player import Player
@@ -53,7 +53,7 @@ class Stage:
         self._paused = self._reduced_motion = self._muted = self._announced_visible = False
         self.action: str | None = None
 
-    def load(self, playable: Playable, trusted: bool, child: Process | None = None) -> None:
+    def load(self, playable: Playable, trusted: bool, early: HeadStart | None = None) -> None:
         """Each pet gets a renderer of its own, so that one cannot leave anything behind for the next."""
         self.close()
         self._name, self._pet, self._announced_visible, self.speaker = playable.name, None, False, None
@@ -65,7 +65,7 @@ class Stage:
             self.speaker.set_muted(self._muted)
         self.bridge = Bridge(self._loop, playable, trusted, self)
         self.bridge.set_heartbeat(not self._paused)
-        self.bridge.start(child)
+        self.bridge.start(early)
 
     def close(self) -> None:
         if self.bridge:

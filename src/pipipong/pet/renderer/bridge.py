@@ -45,7 +45,7 @@ class Bridge:
         self._restart = loop.timer(self.start)
         self._failures = 0
         self._ready_at = 0.0
-        self._heartbeat = True
+        self._heartbeat, self._has_sheet = True, False
         self.sandbox: list[str] | None = None
 
     @property
@@ -56,11 +56,10 @@ class Bridge:
     def ready(self) -> bool:
         return self._guard is not None
 
-    def start(self, child: process.Process | None = None) -> None:
-        """`child` is a renderer that was spawned early, to start up beside the host."""
-        self.sandbox = None
+    def start(self, early: process.HeadStart | None = None) -> None:
+        self.sandbox, self._has_sheet = None, early is not None and early.has_sheet
         try:
-            self._link = link.Link(self._loop, child or process.spawn(), self._receive, self._recover)
+            self._link = link.Link(self._loop, early.take() if early else process.spawn(), self._receive, self._recover)
         except UserError as error:
             self._recover(str(error))
 
@@ -135,7 +134,7 @@ class Bridge:
                 process.require_sandbox(reply)
             if isinstance(self._pack, Package):
                 self._begin(to_child, self._pack.pet, list(self._pack.warnings))
-            else:
+            elif not self._has_sheet:
                 to_child.send(protocol.Open(self._pack.sheet_bytes(), self._pack.grid))
         elif isinstance(reply, Surveyed | Undecodable) and self.sandbox is not None and isinstance(self._pack, Pack):
             self._begin(to_child, *finish_pack(self._pack, reply))

@@ -24,6 +24,7 @@ _TIDY_AFTER_MS = 1500
 
 class Renderer:
     def __init__(self) -> None:
+        self.confined = False
         self._seed = Random().getrandbits(64)  # Now, because the sandbox allows no call for randomness.
         self._opened: Open | None = None
         self._sheet: Image.Image | None = None
@@ -36,6 +37,8 @@ class Renderer:
                 return [protocol.Pong()]
             case protocol.Probe():
                 return [probe(request)]
+            case Open() if request.needs_sandbox and not self.confined:
+                return []
             case Open():
                 self._opened = request
                 return [self._decoding(lambda: protocol.Surveyed(survey(self._decoded_sheet(), request.grid)))]
@@ -121,7 +124,9 @@ def main(host_pid: int, *, for_sound: bool) -> None:
         import_module("pipipong.pet.renderer.sounds")
     pictures.load_decoders()
     renderer, reader = Renderer(), protocol.request_reader()
-    _send([sandbox.confine(host_pid)])
+    ready = sandbox.confine(host_pid)
+    renderer.confined = ready.confined
+    _send([ready])
     while True:
         timeout = renderer.seconds_to_sleep(_now_ms())
         if (timeout is None or select.select([_INPUT], [], [], timeout)[0]) and not _serve(renderer, reader):

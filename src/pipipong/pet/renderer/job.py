@@ -80,12 +80,9 @@ class Job:
             yield from reader.feed(data)
 
     def _ask(self, request: protocol.Request | None) -> Reply:
-        assert self._process.stdin
         self._asked_at = time.monotonic()
         try:
-            data = memoryview(protocol.encode(request) if request else b"")
-            while data:
-                data = data[self._process.stdin.write(data) :]
+            process.write_all(self._process, protocol.encode(request) if request else b"")
             return next(self._replies)
         except (StopIteration, OSError):
             raise ProtocolError("no answer") from None

@@ -43,6 +43,8 @@ class Raster(Struct, frozen=True):
 class Open(Struct, tag=True):
     sheet: bytes
     grid: Grid
+    needs_sandbox: bool = False
+    """For a sheet that is sent before the renderer has said whether it is confined. If not, it is ignored."""
 
 
 class Start(Struct, tag=True):
