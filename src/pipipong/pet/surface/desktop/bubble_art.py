@@ -18,13 +18,14 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
-from pipipong.pet.activity.view import Speech
+from pipipong.pet.activity.view import Chip, Speech
 from pipipong.pet.model.behavior import Tone
 from pipipong.pet.surface.desktop.glyphs import draw_glyph
 from pipipong.pet.surface.desktop.overlay import blank_image
 from pipipong.pet.surface.labels import TONE_COLOURS
 
 MAX_LINES = 6
+_LINES_BESIDE_A_BADGE = 2
 _TEXT_WIDTH_IN_EMS = 18
 _MIN_FONT_PIXELS = 13
 _PADDING, _GAP, _TAIL, _RADIUS, _EDGE = 10, 7, 8, 12, 1
@@ -35,7 +36,6 @@ class BubbleArt:
     """With text, a balloon with the other news in a row at its foot. Without, that row alone."""
 
     def __init__(self, speech: Speech) -> None:
-        self._speech = speech
         self._font = QFont(QGuiApplication.font())
         self._font.setPixelSize(
             em := max(_MIN_FONT_PIXELS, self._font.pixelSize(), round(self._font.pointSizeF() * 4 / 3))
@@ -45,6 +45,10 @@ class BubbleArt:
         self._small.setBold(True)
         self._row = round(em * 1.45)
         self._lines = _wrap(speech.text, self._font, em * _TEXT_WIDTH_IN_EMS)
+        if speech.badge and len(self._lines) > _LINES_BESIDE_A_BADGE:
+            # At the foot, or it would keep a column empty beside every line.
+            speech = speech._replace(badge="", chips=(Chip(speech.tone, speech.badge), *speech.chips))
+        self._speech = speech
         self._chip_widths = [self._pill_width(chip.text) + self._row - 6 for chip in speech.chips]
         chips_width = sum(self._chip_widths) + 4 * (len(speech.chips) - 1)
         if not self._lines:
