@@ -76,6 +76,15 @@ def test_a_graphs_preview_shows_its_move_its_growth_and_its_effect(user, builder
     assert any(red > 240 and green < 130 < blue for _, (red, green, blue, _) in late.getcolors(2**20))
 
 
+def test_preview_takes_a_clip_and_says_when_an_action_stands_in(user, builder, tmp_path):
+    package = builder.zip(tmp_path / "a.pppet")
+    user.run("preview", package, "clip.error", "-o", "a.webp")
+    with Image.open(user.home / "a.webp") as animation:
+        assert cell_of(animation.convert("RGBA").getpixel((48, 48))) == (builder.rows["error"], 0)
+    assert "“core.idle” stands in" in user.run("preview", package, "core.hover", "-o", "a.gif").stderr
+    assert "Did you mean “custom.trip”" in user.run("preview", package, "trip", "-o", "a.gif", status=1).stderr
+
+
 def with_metadata(kind):
     image, output = Image.open(io.BytesIO(picture())), io.BytesIO()
     (text := PngImagePlugin.PngInfo()).add_text("Author", "SECRET")

@@ -87,6 +87,8 @@ def preview(path: str, action: str | None, output: Path) -> None:
         raise cannot_play(listing, error) from None
     with explaining_writes(output):
         write_atomically(output, data)
+    if action and action not in pet.actions and action not in pet.clips:
+        shared.warn(tr("The pet has no “{name}”, so “{other}” stands in.", name=action, other=pet.resolve(action)))
     shared.say(tr("Wrote {path}.", path=output))
 
 

@@ -154,7 +154,9 @@ class Pet(Struct, frozen=True):
         """For a name that the user typed. Any core action will do, because each has a stand-in."""
         if name not in self.actions and name not in tuple(Core):
             known = sorted(self.actions)
-            meant = closest(name, known)
+            meant = (
+                closest(name, known) or closest(f"custom.{name}", known, 0.85) or closest(f"core.{name}", known, 0.85)
+            )
             hint = tr("Did you mean “{name}”?", name=meant) if meant else tr("It has: {names}.", names=", ".join(known))
             raise UserError(tr("This pet has no action called “{name}”. {hint}", name=plain(name, 80), hint=hint))
 

@@ -17,6 +17,7 @@ from pipipong.pet.formats.atlas.reader import pet_id
 from pipipong.pet.formats.ppas import documents
 from pipipong.pet.formats.ppas.archive import MAX_PICTURE_SIDE
 from pipipong.pet.formats.ppas.check_manifest import is_licence
+from pipipong.pet.formats.ppas.languages import language_files
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.formats.ppas.reader import PIXEL_ART_SIDE
 from pipipong.pet.formats.ppas.writer import as_json
@@ -115,10 +116,14 @@ def to_atlas(job: Job, package: Package) -> tuple[Files, list[str]]:
     files = {"pet.json": as_json(manifest), "spritesheet.webp": _webp(sheet)}
     notices = [package.read(name) for name in sorted(package.files) if name.startswith("licenses/")]
     files["NOTICE.txt"] = b"\n".join([_notice(package.name, package.author, package.license), *notices])
+    placed = {_row_action(pet, row) for row in _ROW_ACTIONS}
+    unplaced = [core.value for core in Core if core in pet.actions and core not in placed]
     lost = {
         tr("frame timings, which Codex fixes"): True,
         tr("custom actions, moves, effects and sounds"): any(action.graph for action in pet.actions.values()),
         tr("triggers"): package.triggers,
+        ", ".join(unplaced): unplaced,
+        tr("other languages"): len(language_files(package.files)) > 1,
     }
     return files, [what for what, present in lost.items() if present]
 
@@ -201,7 +206,11 @@ def _row_shots(pet: Pet, row: str) -> tuple[list[Shot], bool]:
         return [Shot(clip, frame.picture, (0, 0), Stance(), [], frame.duration_ms) for frame in clip.frames], False
     if row == "running-left":
         return _row_shots(pet, "running-right")[0], True
-    return film(pet, next(core.value for core in _ROW_ACTIONS[row] if core in pet.actions)), False
+    return film(pet, _row_action(pet, row)), False
+
+
+def _row_action(pet: Pet, row: str) -> str:
+    return next(core.value for core in _ROW_ACTIONS[row] if core in pet.actions)
 
 
 def _resampled(shots: list[Shot], count: int) -> list[Shot]:

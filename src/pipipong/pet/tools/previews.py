@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 
+from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
 
-from pipipong.pet.model.pet import Clip, Pet
+from pipipong.pet.model.pet import Action, Clip, Pet
 from pipipong.pet.renderer.job import Job
 from pipipong.pet.renderer.protocol import Raster
 from pipipong.pet.tools import scenery
@@ -25,6 +26,8 @@ _PAPER, _TILE, _INK, _FAINT_INK = "#f6f7f9", "#dde1e8", "#1f2430", "#646e80"
 
 
 def animation(job: Job, pet: Pet, name: str, suffix: str) -> bytes:
+    if name in pet.clips and name not in pet.actions:
+        pet = replace(pet, actions=pet.actions | {name: Action(name)})
     pet.require_action(name)
     shots, is_gif = film(pet, pet.resolve(name)), suffix == ".gif"
     if pet.actions[pet.resolve(name)].graph is None:
