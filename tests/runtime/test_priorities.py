@@ -76,6 +76,13 @@ def test_the_user_waits_for_no_policy(builder, gesture):
     assert Record(builder, happens(0, "custom.long"), happens(10, gesture)).end_of("custom.long") == (10, "preempted")
 
 
+def test_a_long_answer_to_a_click_does_not_hide_a_call_for_the_user(builder):
+    builder.action("ages", wait(50_000))
+    builder.files[CORE_ACTIONS]["bindings"]["core.clicked"] = {"type": "graph", "ref": "actions/graphs/ages.json"}
+    record = Record(builder, happens(0, "pet.clicked"), happens(500, "voice.listeningStarted"))
+    assert record.starts == [(0, "core.clicked"), (2000, "core.listening")]
+
+
 def test_the_queue_holds_eight_by_priority(builder):
     builder.action("first", wait(1000), priority=60)
     builder.action("low", wait(100), priority=20)

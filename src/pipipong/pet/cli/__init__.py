@@ -67,13 +67,13 @@ def _is_a_typo(word: str) -> bool:
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     help=tr("A desktop pet that shows what your work is doing. Without a command, it runs the pet."),
 )
-@click.version_option(__version__, prog_name="pipipong")
+@click.version_option(__version__, prog_name="pipipong", help=tr("Show the version and exit."))
 def pipipong() -> None:
     pass
 
 
 _CLICK_SENTENCES = (
-    *(_("Usage:"), _("Options"), _("Commands"), _("Show this message and exit."), _("Show the version and exit.")),
+    *(_("Usage:"), _("Options"), _("Commands"), _("Show this message and exit.")),
     *(_("Error: {message}"), _("Missing argument"), _("Missing option"), _("Aborted!"), _("required")),
     *(_("Try '{command} {option}' for help."), _("Invalid value for {param_hint}: {message}")),
     _("Invalid value: {message}"),

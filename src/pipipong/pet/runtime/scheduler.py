@@ -19,6 +19,8 @@ from pipipong.pet.runtime.timing import NEVER
 QUEUE_LENGTH = 8
 QUEUE_PATIENCE_MS = 60_000
 INTERRUPT_PATIENCE_MS = 1000
+FEEDBACK_MS = 2000
+"""The longest that a package's answer to a click may hide a call for the user."""
 MAX_FALLBACKS = 8
 """In a row. The next one is idle."""
 _CATCH_UP_MS = 200
@@ -153,7 +155,7 @@ class Scheduler:
             elif turned:
                 self._perform(now_ms, first=False)
         elif dragging:
-            landing = _Request(_Kind.ACTION, self._pet.resolve(Core.DROPPED), Priority.USER)
+            landing = _Request(_Kind.ACTION, self._pet.resolve(Core.DROPPED), Priority.USER, asked_ms=now_ms)
             self._begin(now_ms, landing if landing.action != Core.IDLE else self._next(now_ms), "completed")
         self._settle(now_ms)
 
@@ -203,7 +205,7 @@ class Scheduler:
         elif playing.kind is _Kind.ACTION and is_over:
             self._fall_back(now_ms, playing, "timeout")
         elif now_ms >= self._switches_ms or (outcome and self._waits_for_a_round_end(now_ms)):
-            self._begin(now_ms, self._challenger or self._next(now_ms, between_rounds=True))
+            self._begin(now_ms, self._challenger or self._next(now_ms, between_rounds=playing.kind is _Kind.STATE))
         elif run and (outcome or is_over):
             run.end()
             self._run, self._repeats_ms = None, max(now_ms, run.started_ms + MIN_FRAME_MS)
@@ -240,6 +242,8 @@ class Scheduler:
             else:
                 safe = run.next_round_end(now_ms)
             self._switches_ms = max(now_ms, min(safe, challenger.asked_ms + INTERRUPT_PATIENCE_MS))
+        elif playing and playing.kind is _Kind.ACTION and playing.priority > self._state.priority >= Priority.NEEDS_YOU:
+            self._switches_ms = max(now_ms, playing.asked_ms + FEEDBACK_MS)
         elif self._waits_for_a_round_end(now_ms):
             self._switches_ms = max(now_ms, run.next_round_end(now_ms)) if run else now_ms
         else:
