@@ -13,14 +13,16 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from pipipong.base.i18n import tr
+from pipipong.base.i18n import tr, translatable
 from pipipong.pet.formats.container import CHUNK_BYTES, MAX_FILES, MAX_ZIP_BYTES, Entry, is_junk, too_large, unreadable
 from pipipong.pet.model.findings import Code, Finding, RefusedError
 
 MAX_LISTING_BYTES = 3 * 2**20
 """Of the central directory, which `zipfile` reads whole. It is room for 5,000 files with long names and junk."""
+ENCRYPTED = translatable("The entry is encrypted.")
+OTHER_METHOD = translatable("The entry is compressed with a method other than deflate.")
 _LOCAL_HEADER = struct.Struct("<4s22xHH")
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_ENCRYPTED_FLAG, _UTF8_NAME = 0x1, 0x800
 _BEST_DEFLATE_RATIO = 1040
 
 
@@ -40,7 +42,8 @@ class ZipReader:
     def __init__(self, path: Path) -> None:
         self._path = path
         try:
-            if path.stat().st_size > MAX_ZIP_BYTES:
+            self._size = path.stat().st_size
+            if self._size > MAX_ZIP_BYTES:
                 raise too_large(path.name, MAX_ZIP_BYTES)
             with _Listing(path) as stream, zipfile.ZipFile(stream) as archive:
                 listed = archive.infolist()
@@ -48,14 +51,17 @@ class ZipReader:
             raise self._damaged(path.name, error) from None
         except OSError as error:
             raise unreadable(path.name, error) from None
+        # Entries can share their data, so that a small file takes hours to read while producing nothing.
+        if sum(info.compress_size for info in listed if info.compress_size <= self._size) > MAX_ZIP_BYTES:
+            raise too_large(path.name, MAX_ZIP_BYTES)
         self.entries = [self._entry(info) for info in listed]
         if sum(not entry.name.endswith("/") and not is_junk(entry.name) for entry in self.entries) > MAX_FILES:
             raise too_many_files(path.name)
 
     def _entry(self, info: zipfile.ZipInfo) -> Entry:
         name, danger = _name(info), None
-        if info.flag_bits & _ENCRYPTED:
-            danger = tr("The entry is encrypted.")
+        if info.flag_bits & _ENCRYPTED_FLAG:
+            danger = tr(ENCRYPTED)
         elif stat.S_IFMT(info.external_attr >> 16) not in (0, stat.S_IFREG, stat.S_IFDIR):
             danger = tr("The entry is a link or a device.")
         ratio = 1 if info.compress_type == zipfile.ZIP_STORED else _BEST_DEFLATE_RATIO
@@ -64,8 +70,10 @@ class ZipReader:
 
     def _chunks(self, name: str, info: zipfile.ZipInfo) -> Iterator[bytes]:
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            message = tr("The entry is compressed with a method other than deflate.")
-            raise RefusedError(Finding(Code.ARCHIVE_INVALID, name, message, tr("Zip it again with default settings.")))
+            remedy = tr("Zip it again with default settings.")
+            raise RefusedError(Finding(Code.ARCHIVE_INVALID, name, tr(OTHER_METHOD), remedy))
+        if info.compress_size > self._size:
+            raise self._damaged(name, tr("it ends too soon"))
         length = checksum = 0
         try:
             with self._path.open("rb", buffering=0) as stream:
@@ -102,6 +110,8 @@ def _packed_chunks(stream: BinaryIO, info: zipfile.ZipInfo) -> Iterator[bytes]:
 def _inflated(packed: Iterator[bytes]) -> Iterator[bytes]:
     inflater = zlib.decompressobj(-zlib.MAX_WBITS)
     for data in packed:
+        if inflater.eof:
+            return
         while not inflater.eof and (chunk := inflater.decompress(data, CHUNK_BYTES)):
             data = inflater.unconsumed_tail
             yield chunk

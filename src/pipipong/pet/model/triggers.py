@@ -71,13 +71,16 @@ if TYPE_CHECKING:
 else:
     _ProviderName, _CapabilityName = Literal[tuple(PROVIDERS)], Literal[tuple(PROVIDER_OF_CAPABILITY)]
 
+END = r"$(?!\n)"
+"""Ends a pattern. Python's `$` alone also matches before a last line break, and that of JSON Schema does not."""
+
 _Milliseconds = Annotated[int, Meta(ge=0, le=366 * 86_400_000)]
 _Count = Annotated[int, Meta(ge=1, le=1_000_000)]
-_Time = Annotated[str, Meta(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$", examples=["22:00"])]
-_ProgramName = Annotated[str, Meta(pattern=r"^[^/\\*?\x00-\x1f]{1,255}$", examples=["Code.exe"])]
-_BundleId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+(\.[A-Za-z0-9_-]+)+$", examples=["com.example.Editor"])]
-_Extension = Annotated[str, Meta(pattern=r"^\.?[A-Za-z0-9][A-Za-z0-9._+-]{0,15}$", examples=["pdf"])]
-_Glob = Annotated[str, Meta(pattern=r"^[^/\\^$|(){}+:\x00-\x1f]{1,128}$", examples=["report-*.pdf"])]
+_Time = Annotated[str, Meta(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]" + END, examples=["22:00"])]
+_ProgramName = Annotated[str, Meta(pattern=r"^[^/\\*?\x00-\x1f]{1,255}" + END, examples=["Code.exe"])]
+_BundleId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+(\.[A-Za-z0-9_-]+)+" + END, examples=["com.example.Editor"])]
+_Extension = Annotated[str, Meta(pattern=r"^\.?[A-Za-z0-9][A-Za-z0-9._+-]{0,15}" + END, examples=["pdf"])]
+_Glob = Annotated[str, Meta(pattern=r"^[^/\\^$|(){}+:\x00-\x1f]{1,128}" + END, examples=["report-*.pdf"])]
 
 
 class MacMatchers(Strict, frozen=True):

@@ -14,6 +14,7 @@ from pipipong.pet.formats.ppas import reader
 from pipipong.pet.formats.ppas.cover import Cover
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.formats.ppas.reading import Reading
+from pipipong.pet.formats.sound_header import is_cut_short
 from pipipong.pet.library.catalog import Listing, Playable
 from pipipong.pet.model.findings import Code, Finding, RefusedError, Status, status_of
 from pipipong.pet.model.pet import MAX_SOUND_MS, Core, Pet
@@ -94,7 +95,9 @@ def validate_package(path: Path, platform: str, progress: Progress, entries: lis
     pet = msgspec.structs.replace(package.pet, sounds={name: sounds[name] for name in draft.sounds})
     with Job() as job:
         rehearsed = job.ask(protocol.Rehearse(pet, platform), protocol.Rehearsed)
-    for note in () if isinstance(rehearsed, Undecodable) else rehearsed.notes:
+    if isinstance(rehearsed, Undecodable):
+        return Report([*reading.findings, crashed(".")])
+    for note in rehearsed.notes:
         code, message, remedy = _TROUBLES[note.trouble]
         reading.report(code, draft.places.get(note.action, "."), f"{note.action}: {tr(message)}", tr(remedy))
     if reading.failed:
@@ -104,8 +107,8 @@ def validate_package(path: Path, platform: str, progress: Progress, entries: lis
 
 def _decode_assets(reading: Reading, played: list[str], progress: Progress) -> dict[str, Inspected | Heard]:
     """Level 3, in a sandboxed renderer on each core."""
-    sounds = [name for name, file in reading.files.items() if name in played or file.is_sound]
-    names = [*sounds, *(name for name in reading.pictures if name not in sounds)]
+    sounds = {name for name, file in reading.files.items() if file.is_sound}.union(played)
+    names = [*sorted(sounds), *(name for name in reading.pictures if name not in sounds)]
     done: list[str] = []
     with ExitStack() as jobs:
 
@@ -134,9 +137,10 @@ def _decode_assets(reading: Reading, played: list[str], progress: Progress) -> d
         # Each renderer holds a few copies of a picture, so large ones are decoded two at a time at most.
         threads = 2 if any(width * height > _LARGE_PICTURE_PIXELS for width, height in sizes) else None
         results = dict(zip(names, on_all_cores(make_worker, names, threads), strict=True)) if names else {}
+    used = {*played, *reading.pictures}
     for name, result in results.items():
         # A sound that nothing plays need not decode, but the limit on length holds for it too.
-        if isinstance(result, Finding) and (name in reading.referenced or result.code is Code.SIZE_LIMIT):
+        if isinstance(result, Finding) and (name in used or result.code is Code.SIZE_LIMIT):
             reading.add(result)
     return {name: result for name, result in results.items() if not isinstance(result, Finding)}
 
@@ -152,6 +156,8 @@ def _decode_one(job: Job, name: str, source: bytes, is_sound: bool) -> Inspected
     if isinstance(reply, Heard) and reply.duration_ms > MAX_SOUND_MS:
         message = tr("The sound is longer than {limit} seconds.", limit=MAX_SOUND_MS // 1000)
         return Finding(Code.SIZE_LIMIT, name, message, tr("Make it smaller."))
+    if is_sound and is_cut_short(source):
+        return damaged(name, Undecodable(tr("it ends too soon")))
     return reply
 
 

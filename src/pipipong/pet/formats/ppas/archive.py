@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 from pipipong.base.i18n import tr
 from pipipong.base.parallel import on_all_cores
-from pipipong.base.text import plain
 from pipipong.pet.formats.container import CHUNK_BYTES, MAX_FILES, Entry, is_junk, too_large, unreadable
 from pipipong.pet.formats.picture_header import declared_size
 from pipipong.pet.formats.ppas import paths
 from pipipong.pet.formats.sound_header import is_sound
-from pipipong.pet.formats.zip_reader import ZipReader, too_many_files
+from pipipong.pet.formats.zip_reader import ENCRYPTED, OTHER_METHOD, ZipReader, too_many_files
 from pipipong.pet.model.findings import Code, Finding, RefusedError
 
 MAX_FILE_BYTES, MAX_TOTAL_BYTES, MAX_AUDIO_BYTES = 100 * 2**20, 500 * 2**20, 50 * 2**20
@@ -44,25 +43,25 @@ class File(NamedTuple):
 
 def list_entries(path: Path) -> list[Entry]:
     entries = list(_folder_entries(path)) if path.is_dir() else ZipReader(path).entries
-    # Junk is never read, but a name that climbs out is an attack whatever it ends in.
-    return [entry for entry in entries if not is_junk(entry.name) or ".." in entry.name.split("/")]
+    # Junk is never read, but a name that leads outside is an attack whatever it ends in.
+    return [entry for entry in entries if not is_junk(entry.name) or paths.leads_outside(entry.name)]
 
 
 def scan(entries: list[Entry], findings: list[Finding]) -> dict[str, File]:
     """The files that are safe to look at further. Raises where going on would be pointless or costly."""
     named = _check_names(entries, findings)
-    # Before unpacking: an honest bomb is refused by its headers alone.
-    claimed = {name: entry.size for name, entry in named.items() if entry.plausible}
-    for name, size in claimed.items():
-        if size > MAX_FILE_BYTES:
-            raise too_large(name, MAX_FILE_BYTES)
-    if sum(claimed.values()) > MAX_TOTAL_BYTES:
-        raise _too_large_in_all()
+    claimed = [entry.size for entry in named.values() if entry.plausible]
+    if max(claimed, default=0) > MAX_FILE_BYTES or sum(claimed) > MAX_TOTAL_BYTES:
+        _refuse_if_really_too_large(named)
     meter = _Meter()
-    threads = None if sum(claimed.values()) > _WORTH_THREADS_BYTES or len(named) > 500 else 1
+    threads = None if sum(claimed) > _WORTH_THREADS_BYTES or len(named) > 500 else 1
     results = on_all_cores(lambda: lambda item: _scan_one(item[0], item[1], meter), list(named.items()), threads)
     files = {name: file for name, (file, _) in zip(named, results, strict=True) if file}
-    findings += (finding for _, faults in results for finding in faults)
+    damage: dict[object, Finding] = {}
+    for fault in (fault for _, faults in results for fault in faults):
+        # The method is one setting of the tool that zipped it, however many entries show it.
+        damage.setdefault(fault.message if fault.message == tr(OTHER_METHOD) else fault, fault)
+    findings += damage.values()
     if sum(file.size for file in files.values() if file.is_sound) > MAX_AUDIO_BYTES:
         message = tr("The sounds are larger than {limit} MiB in all.", limit=MAX_AUDIO_BYTES // 2**20)
         findings.append(Finding(Code.SIZE_LIMIT, "audio", message, tr("Save them as Ogg Vorbis, or use fewer.")))
@@ -72,15 +71,20 @@ def scan(entries: list[Entry], findings: list[Finding]) -> dict[str, File]:
 def _check_names(entries: list[Entry], findings: list[Finding]) -> dict[str, Entry]:
     named: dict[str, Entry] = {}
     spellings: dict[str, tuple[str, bool]] = {}
+    faults: dict[tuple[str, str], Finding] = {}
+    """By cause, so that a password, a tool's backslashes or one bad folder is not reported for every file."""
     for entry in entries:
         is_folder, name = entry.name.endswith("/"), paths.normal(entry.name.removesuffix("/"))
-        if fault := paths.path_fault(name, plain(name, 200)):
-            findings.append(fault)
+        if fault := paths.entry_fault(name):
+            only_backslashes = paths.entry_fault(name.replace("\\", "/").removesuffix("/")) is None
+            faults.setdefault(("backslash", "") if only_backslashes else (fault.code, fault.path), fault)
         elif danger := entry.danger or _clash(name, is_folder, spellings):
             remedy = tr("Use plain files, each with a name of its own, and build the package with “pipipong pack”.")
-            findings.append(Finding(Code.ARCHIVE_INVALID, name, danger, remedy, unsafe=True))
+            cause = (danger, "" if danger == tr(ENCRYPTED) else name)
+            faults.setdefault(cause, Finding(Code.ARCHIVE_INVALID, name, danger, remedy, unsafe=True))
         elif not is_folder:
             named[name] = entry
+    findings += faults.values()
     return named
 
 
@@ -114,14 +118,35 @@ def _too_large_in_all() -> RefusedError:
     return RefusedError(Finding(Code.SIZE_LIMIT, ".", message, tr("Use fewer or smaller frames.")))
 
 
+def _metered_chunks(name: str, entry: Entry, meter: _Meter) -> Iterator[bytes]:
+    size = 0
+    for chunk in entry.chunks():
+        if (size := size + len(chunk)) > MAX_FILE_BYTES:
+            raise too_large(name, MAX_FILE_BYTES)
+        meter.add(len(chunk))
+        yield chunk
+
+
+def _refuse_if_really_too_large(named: dict[str, Entry]) -> None:
+    """A header that claims too much may only be damaged. Counting, with no hashing, soon tells."""
+    meter = _Meter()
+
+    def count(name: str) -> None:
+        try:
+            for _ in _metered_chunks(name, named[name], meter):
+                pass
+        except RefusedError as error:
+            if error.findings[0].code is Code.SIZE_LIMIT:
+                raise
+
+    on_all_cores(lambda: count, sorted(named, key=lambda name: -named[name].size))
+
+
 def _scan_one(name: str, entry: Entry, meter: _Meter) -> tuple[File | None, list[Finding]]:
     digest, size, head = hashlib.sha256(), 0, b""
     try:
-        for chunk in entry.chunks():
+        for chunk in _metered_chunks(name, entry, meter):
             size += len(chunk)
-            if size > MAX_FILE_BYTES:
-                raise too_large(name, MAX_FILE_BYTES)
-            meter.add(len(chunk))
             head += chunk[: _HEAD_BYTES - len(head)]
             # Past its declared size it is a bomb or damaged, and only counting is left to do.
             if size <= entry.size:

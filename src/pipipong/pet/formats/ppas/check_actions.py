@@ -62,7 +62,7 @@ class ActionReader:
             return
         for name, item in bindings.items():
             where = pointer(file, "bindings", name)
-            if self._is_core(name, where):
+            if self.is_core(name, where):
                 self.places[name] = where
                 self._bind(name, item, where)
         for name in MINIMUM_ACTIONS:
@@ -78,14 +78,14 @@ class ActionReader:
             reading.report(Code.PROFILE_DOWNGRADED, pointer(file, "bindings"), message, remedy)
         for name, target in fallbacks.items() if isinstance(fallbacks := at(raw, "fallbacks"), dict) else ():
             where = pointer(file, "fallbacks", name)
-            if isinstance(target, str) and self._is_core(name, where) and (name, target) != (Core.IDLE, Core.IDLE):
+            if isinstance(target, str) and self.is_core(name, where) and (name, target) != (Core.IDLE, Core.IDLE):
                 self._fallbacks[name] = target, where
                 if name in self.actions:
                     self.actions[name] = replace(self.actions[name], fallback=target)
                 else:
                     self.stand_ins[name] = target
 
-    def _is_core(self, name: str, where: str) -> bool:
+    def is_core(self, name: str, where: str) -> bool:
         if name not in tuple(Core):
             message = tr("There is no core action called “{name}”.", name=name)
             self._reading.report(Code.SCHEMA_INVALID, where, message, self._reading.suggest(name, Core))
@@ -101,7 +101,10 @@ class ActionReader:
                 self._reading.report(Code.SILENCED, where, message, tr("Move them to a custom action."))
 
     def _read_custom(self, file: str, raw: Any) -> None:
-        reading, items = self._reading, list(self._reading.items(file, raw, "actions"))
+        reading = self._reading
+        if (items := reading.items(file, raw, "actions")) is None:
+            self._complete = False
+            return
         if len(items) > documents.MAX_CUSTOM_ACTIONS:
             message = tr(
                 "There are {count}; the limit is {limit}.", count=len(items), limit=documents.MAX_CUSTOM_ACTIONS

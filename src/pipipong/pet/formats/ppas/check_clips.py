@@ -27,9 +27,11 @@ def read_clips(reading: Reading, name: str | None) -> Clips | None:
         return None
     profile = reading.convert(at(raw, "rendererProfile"), str, pointer(name, "rendererProfile"))
     check_renderer_profile(reading, profile, pointer(name, "rendererProfile"))
+    if (items := reading.items(name, raw, "clips")) is None:
+        return None
     clips: Clips = {}
     seen: set[str] = set()
-    for where, item in reading.items(name, raw, "clips"):
+    for where, item in items:
         declared = reading.convert(item, documents.Clip, where)
         pictures = _pictures(reading, at(item, "frames"), where)
         if isinstance(identity := at(item, "id"), str) and reading.is_new(identity, seen, pointer(where, "id")):
@@ -63,7 +65,7 @@ def _clip(reading: Reading, declared: documents.Clip, pictures: list[int | None]
             tr("Add it."),
         )
     markers = _markers(reading, declared, where)
-    if None in pictures:
+    if None in pictures or max(canvas.width, canvas.height) > MAX_PICTURE_SIDE:
         return None
     frames = tuple(
         Frame(picture or 0, round(frame.duration_ms)) for picture, frame in zip(pictures, declared.frames, strict=True)

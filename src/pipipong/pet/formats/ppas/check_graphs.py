@@ -11,7 +11,7 @@ from pipipong.pet.formats.ppas.reading import Reading, at, pointer
 from pipipong.pet.formats.sound_header import declared_duration_ms
 from pipipong.pet.model import graph
 from pipipong.pet.model.conditions import CONTEXT_FIELDS
-from pipipong.pet.model.findings import Code
+from pipipong.pet.model.findings import Code, Status, status_of
 from pipipong.pet.model.pet import MAX_SOUND_MS
 
 FORBIDDEN_NODES = (
@@ -27,6 +27,7 @@ class GraphReader:
         self._reading, self._clips = reading, clips
         self._graphs: dict[str, graph.Node | None] = {}
         self.sounds: dict[str, int] = {}
+        self._opened_sounds: set[str] = set()
 
     def read(self, written: str, where: str) -> graph.Node | None:
         if (name := self._reading.file(written, where)) is None:
@@ -36,13 +37,17 @@ class GraphReader:
         return self._graphs[name]
 
     def check_unused(self) -> None:
-        """A graph that nothing plays is still no place for a forbidden node."""
-        for name in self._reading.files.keys() - self._graphs.keys():
+        """A graph that nothing plays is still no place for a forbidden node or an unsafe path."""
+        opened = set(self._reading.files)
+        for name in sorted(self._reading.files.keys() - self._graphs.keys()):
             if name.startswith("actions/graphs/") and name.endswith(".json"):
                 trial = Reading(self._reading.files, self._reading.platform, thorough=False)
-                GraphReader(trial, None)._survey(name, trial.parse(name))
+                surveyor = GraphReader(trial, None)
+                # Its sounds are never played, so none needs reading.
+                surveyor._opened_sounds = opened
+                surveyor._survey(name, trial.parse(name))
                 for finding in trial.findings:
-                    if finding.unsafe:
+                    if status_of([finding]) is Status.BLOCKED_UNSAFE:
                         self._reading.add(finding)
 
     def has_clip(self, name: str, where: str, also: tuple[str, ...] = ()) -> bool:
@@ -105,7 +110,7 @@ class GraphReader:
                 reading.report(_INVALID, where, message, tr("Remove one."))
         elif kind == "spawnEffect" and isinstance(node.get("effect"), str):
             self.has_clip(node["effect"], pointer(where, "effect"), graph.BUILTIN_EFFECTS)
-        elif kind == "playSound" and isinstance(node.get("asset"), str):
+        elif kind == "playSound" and isinstance(node.get("asset"), str) and node["asset"]:
             node["asset"] = normal(node["asset"])
             self._add_sound(node["asset"], pointer(where, "asset"))
         elif kind == "loop" and node.get("maxIterations") is None and node.get("maxDurationMs") is None:
@@ -115,8 +120,9 @@ class GraphReader:
             reading.report(Code.DEFAULT_COMPLETION, where, message, tr("Add “completion”: all, any or firstFailure."))
 
     def _add_sound(self, written: str, where: str) -> None:
-        if (name := self._reading.file(written, where)) is None or name in self.sounds:
+        if (name := self._reading.file(written, where)) is None or name in self._opened_sounds:
             return
+        self._opened_sounds.add(name)
         if (duration := declared_duration_ms(self._reading.files[name].read(name))) is None:
             message, remedy = tr("This is neither Ogg Vorbis nor WAV."), tr("Export it in one of those formats.")
             self._reading.report(Code.ASSET_MISSING, name, message, remedy)
@@ -128,7 +134,7 @@ class GraphReader:
         seen: set[str] = set()
         for where, node in nodes:
             if node.id:
-                reading.is_new(node.id, seen, pointer(where, "id"))
+                reading.is_new(node.id, seen, pointer(where, "id"), _INVALID)
         for where, node in nodes:
             if isinstance(node, graph.PlayClip) and node.loop_until:
                 signals = [f"{identity}.completed" for identity in sorted(seen - {node.id})]

@@ -1,10 +1,12 @@
 """The manifest, the language files and `integrity.json`."""
 
 import re
+from functools import cache
 from typing import Any
 
 from pipipong import __version__
 from pipipong.base.i18n import tr
+from pipipong.pet.formats.container import is_junk
 from pipipong.pet.formats.ppas import documents, languages, paths
 from pipipong.pet.formats.ppas.documents import INTEGRITY, MANIFEST, RENDERER_PROFILE
 from pipipong.pet.formats.ppas.reading import Reading, at, pointer
@@ -51,13 +53,20 @@ def is_licence(expression: str) -> bool:
     own = re.sub(r"LicenseRef-[A-Za-z0-9.-]+", "MIT", expression)
     if own == "MIT":
         return True
-    from license_expression import ExpressionError, get_spdx_licensing
+    from license_expression import ExpressionError
 
     try:
-        return get_spdx_licensing().parse(own, validate=True, strict=True) is not None
+        return _spdx_list().parse(own, validate=True, strict=True) is not None
     except (ExpressionError, IndexError, AssertionError, TypeError):
         # The last three are how its parser meets some malformed expressions.
         return False
+
+
+@cache
+def _spdx_list() -> Any:
+    from license_expression import get_spdx_licensing
+
+    return get_spdx_licensing()
 
 
 def read_languages(reading: Reading, raw_manifest: Any) -> dict[str, str]:
@@ -68,9 +77,11 @@ def read_languages(reading: Reading, raw_manifest: Any) -> dict[str, str]:
         if (document := reading.parse(name)) is None or reading.convert(document, dict, name) is None:
             continue
         texts[name] = languages.texts_of(document)
-        for key in languages.flattened(document).keys() - texts[name].keys():
+        for key in sorted(languages.flattened(document).keys() - texts[name].keys()):
             reading.report(Code.SCHEMA_INVALID, pointer(name, key), tr("This is not text."), tr("Put it in quotes."))
     if not isinstance(locale := at(raw_manifest, "defaultLocale"), str):
+        return {}
+    if not re.match(documents.LOCALE_PATTERN, locale) and not paths.leads_outside(locale):
         return {}
     default = reading.file(f"i18n/{locale}.json", pointer(MANIFEST, "defaultLocale")) or ""
     reading.texts = texts.get(default)
@@ -93,7 +104,7 @@ def check_integrity(reading: Reading) -> None:
                 )
         elif fault := paths.path_fault(name, where):
             reading.add(fault)
-        elif name not in reading.rejected:
+        elif name not in reading.rejected and not is_junk(name):
             reading.report(Code.INTEGRITY_MISMATCH, where, tr("The file “{name}” is missing.", name=name), remedy)
     if unlisted := sorted(reading.files.keys() - map(paths.normal, listed) - {INTEGRITY}):
         code = Code.INTEGRITY_MISMATCH if at(raw, "signature", "status") == "signed" else Code.PARTIAL_INTEGRITY

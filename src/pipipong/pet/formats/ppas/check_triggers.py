@@ -86,7 +86,7 @@ def read_triggers(
 ) -> tuple[Trigger, ...]:
     if name is None or (raw := reading.document(name, "triggers")) is None:
         return ()
-    items = list(reading.items(name, raw, "triggers"))
+    items = reading.items(name, raw, "triggers") or []
     if len(items) > MAX_TRIGGERS:
         _too_many(reading, name, len(items), MAX_TRIGGERS)
         return ()
@@ -110,7 +110,7 @@ def _check_trigger(reading: Reading, trigger: Trigger, actions: ActionReader, wh
     reading.text_key(trigger.description_key, pointer(where, "descriptionKey"))
     actions.require(then.action, pointer(where, "then", "action"))
     if then.core_action:
-        actions.require(then.core_action, pointer(where, "then", "coreAction"))
+        actions.is_core(then.core_action, pointer(where, "then", "coreAction"))
     if then.priority is not None:
         clamped_priority(reading, then.priority, pointer(where, "then", "priority"))
     if trigger.conditions:

@@ -1,5 +1,7 @@
 """The permission card of PPAS §12.4. Every sentence is ours, made from the declarations; the package's are quoted."""
 
+import re
+
 from pipipong.base.i18n import tr
 from pipipong.base.i18n import translatable as _
 from pipipong.base.text import plain
@@ -28,6 +30,7 @@ _DATA = {
     "statusOnly": _("only this status, and nothing about what you are doing"),
     "hostFilteredMatchOnly": _("PipiPong checks it on this computer; the pet learns only that it matched"),
 }
+_NO_DOUBLE_QUOTES = str.maketrans({"“": "‘", "”": "’"} | dict.fromkeys('"＂„‟″‶ʺˮ˝❝❞〝〞〟', "'"))
 
 
 def permission_card(package: Package, platform: str) -> str:
@@ -63,7 +66,8 @@ def _entry(package: Package, capability: Capability, platform: str) -> list[str]
         files=_files(capability.filters or Filters()),
         changes=tr(", or ").join(tr(_CHANGES[event]) for event in capability.events if event in _CHANGES),
     )
-    lines = [f"• {notice}  [{plain(capability.id, 80)}]"]
+    is_one_word = re.fullmatch(r"[A-Za-z0-9._-]{1,80}", capability.id)
+    lines = [f"• {notice}  [{capability.id if is_one_word else _quoted(capability.id)}]"]
     for resource in (each for each in resources if isinstance(each, Application)):
         # The display name is the creator's claim. These are what is really matched.
         if matched := resource.matchers.names_on(platform):
@@ -90,4 +94,4 @@ def _files(filters: Filters) -> str:
 
 def _quoted(text: str, limit: int = 80) -> str:
     """A package cannot close the quotation and go on in our voice."""
-    return "“" + plain(text, limit).translate({ord("“"): "‘", ord("”"): "’", ord('"'): "'"}) + "”"
+    return "“" + plain(text, limit).translate(_NO_DOUBLE_QUOTES) + "”"

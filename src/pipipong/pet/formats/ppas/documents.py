@@ -14,13 +14,14 @@ from pipipong.pet.model.pet import (
     InterruptPolicy,
     Priority,
 )
-from pipipong.pet.model.triggers import Capabilities, Platform, Trigger
+from pipipong.pet.model.triggers import END, Capabilities, Platform, Trigger
 
 PPAS_VERSION = "0.9.5"
 RENDERER_PROFILE = "sprite-sequence-v1"
 MANIFEST, INTEGRITY = "manifest.json", "integrity.json"
 MAX_FRAME_MS = 2000
 MAX_CUSTOM_ACTIONS = 256
+LOCALE_PATTERN = r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*" + END
 
 Profile = Literal["PPAS-Core-Minimum-0.9.5", "PPAS-Core-Standard-0.9.5"]
 _NUMBER = "(0|[1-9][0-9]{0,8})"
@@ -28,13 +29,15 @@ _LABEL = "(0|[1-9][0-9]*|[0-9]*[A-Za-z-][0-9A-Za-z-]*)"
 _Version = Annotated[
     str,
     Meta(
-        pattern=rf"^{_NUMBER}\.{_NUMBER}\.{_NUMBER}(-{_LABEL}(\.{_LABEL})*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?$",
+        pattern=rf"^{_NUMBER}\.{_NUMBER}\.{_NUMBER}(-{_LABEL}(\.{_LABEL})*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?" + END,
         max_length=64,
         examples=["1.0.0"],
     ),
 ]
 _Key = Annotated[Name, Meta(description="A key in the language files under i18n/.")]
-_ActionId = Annotated[str, Meta(pattern=r"^custom\.[^\s#\x00-\x1f]+$", max_length=128, examples=["custom.wave-hello"])]
+_ActionId = Annotated[
+    str, Meta(pattern=r"^custom\.[^\s#\x00-\x1f\ufeff]+" + END, max_length=128, examples=["custom.wave-hello"])
+]
 _Side = Annotated[int, Meta(ge=1)]
 
 
@@ -89,9 +92,9 @@ class Manifest(_Document, frozen=True):
     """What the package is, and where its parts are."""
 
     ppas_version: Literal["0.9.5"]
-    package_id: Annotated[str, Meta(pattern=r"^[a-z0-9._-]{3,128}$", examples=["creator.me.my-pet"])]
+    package_id: Annotated[str, Meta(pattern=r"^[a-z0-9._-]{3,128}" + END, examples=["creator.me.my-pet"])]
     package_version: _Version
-    default_locale: Annotated[str, Meta(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$", examples=["en-US"])]
+    default_locale: Annotated[str, Meta(pattern=LOCALE_PATTERN, examples=["en-US"])]
     name_key: _Key
     description_key: _Key
     author: Author
@@ -202,7 +205,7 @@ class Integrity(_Document, frozen=True):
     """Hashes of the package's files. `pipipong pack` writes it."""
 
     algorithm: Literal["sha256"]
-    files: dict[str, Annotated[str, Meta(pattern=r"^[0-9a-fA-F]{64}$", examples=["0123456789abcdef" * 4])]]
+    files: dict[str, Annotated[str, Meta(pattern=r"^[0-9a-fA-F]{64}" + END, examples=["0123456789abcdef" * 4])]]
     signature: Signature = Signature("unsigned")
 
 

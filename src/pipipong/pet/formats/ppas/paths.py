@@ -14,6 +14,7 @@ _FORBIDDEN_ENDING = re.compile(
 )
 _DEVICE_NAME = re.compile(r"(^|/)(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]|conin\$|conout\$) *(\.|/|$)", re.IGNORECASE)
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://|(data|blob|javascript|file|https?):", re.IGNORECASE)
+_SVG = re.compile(rb"(\xef\xbb\xbf)?\s*((<\?xml|<!--).*)?<(!doctype\s+)?svg", re.IGNORECASE | re.DOTALL)
 _PROGRAM_SIGNATURES = (
     *(b"#!", b"\xef\xbb\xbf#!", b"\x7fELF", b"\0asm"),
     *(
@@ -30,11 +31,30 @@ def normal(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def leads_outside(name: str) -> bool:
+    return re.search(r"^[/\\]|^[A-Za-z]:|(^|[/\\])\.\.([/\\]|$)", name) is not None
+
+
 def path_fault(name: str, where: str) -> Finding | None:
-    shown = plain(name, 200)
+    """For a path that a document wrote."""
     if _URL.match(name):
-        message = tr("“{path}” is a URL, and packs may not load anything from outside.", path=shown)
+        message = tr("“{path}” is a URL, and packs may not load anything from outside.", path=plain(name, 200))
         return Finding(Code.FORBIDDEN_FILE, where, message, tr("Put the file in the package, and name it by its path."))
+    return _name_fault(name, where)
+
+
+def entry_fault(name: str) -> Finding | None:
+    """For an entry of a zip or folder. Where a folder's name is at fault, the finding is the folder's."""
+    fault = _name_fault(name, plain(name, 200) or "/")
+    if fault is None or fault.code is Code.SIZE_LIMIT or leads_outside(name):
+        return fault
+    folders = (name[: slash.start()] for slash in re.finditer("/", name[:MAX_PATH_BYTES]))
+    found = (_name_fault(folder, plain(folder, 200) or "/") for folder in folders)
+    return next((each for each in found if each and each.code is fault.code), fault)
+
+
+def _name_fault(name: str, where: str) -> Finding | None:
+    shown = plain(name, 200)
     if cause := _unsafe_because(name):
         remedy = tr("Use a relative path with /, such as {example}.", example="animations/core/idle/0001.webp")
         if "\\" in name:
@@ -55,7 +75,7 @@ def content_fault(name: str, head: bytes) -> Finding | None:
     # A text file may begin with the letters MZ too, but has no zero bytes.
     if head.startswith(_PROGRAM_SIGNATURES) or (head.startswith(b"MZ") and b"\0" in head):
         return Finding(Code.FORBIDDEN_FILE, name, tr("This is a program or script under another name."), _remove_it())
-    if re.match(rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*)*<svg", head, re.IGNORECASE):
+    if _SVG.match(head):
         return Finding(Code.FORBIDDEN_FILE, name, tr("This is an SVG, which can carry scripts."), _remove_it())
     return None
 

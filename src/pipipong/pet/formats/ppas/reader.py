@@ -72,7 +72,10 @@ def _read_files(reading: Reading, path: Path, entries: list[Entry]) -> bool:
         reading.add(finding)
     if MANIFEST in listed:
         return MANIFEST in reading.files
-    if inner := min((name for name in listed if name.endswith(f"/{MANIFEST}")), key=len, default=None):
+    if inner := min((name for name in sorted(listed) if name.endswith(f"/{MANIFEST}")), key=len, default=None):
+        if paths.entry_fault(inner):
+            # Such as ./manifest.json, which has been reported for what it is.
+            return False
         message = tr("It was zipped with its outer folder: manifest.json is at “{name}”, not at the top.", name=inner)
         remedy = tr("Build it with “pipipong pack FOLDER -o FILE.pppet”, or name the inner folder.")
         reading.report(Code.ASSET_MISSING, path.name, message, remedy)

@@ -1,7 +1,7 @@
 """One pass over one package: its files, what has been found, and the ways to reach a document or an asset."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -76,6 +76,8 @@ class Reading:
     referenced: set[str] = field(default_factory=set)
     pictures: dict[str, int] = field(default_factory=dict)
     """Each with its number."""
+    not_pictures: set[str] = field(default_factory=set)
+    """Reported once, however many frames name them."""
     texts: dict[str, str] | None = None
     """Of the default language. None if its file is unusable."""
 
@@ -116,9 +118,10 @@ class Reading:
         return None
 
     def picture(self, written: str, where: str) -> int | None:
-        if (name := self.file(written, where)) is None:
+        if (name := self.file(written, where)) is None or name in self.not_pictures:
             return None
         if not all(self.files[name].picture_size or (0,)):
+            self.not_pictures.add(name)
             self.add(not_a_picture(self.files[name].entry.head(1024), name))
             return None
         return self.pictures.setdefault(name, len(self.pictures))
@@ -171,18 +174,16 @@ class Reading:
                 self.report(Code.SCHEMA_INVALID, where, f"{error}.", tr("Remove it, or correct it."))
             return None
 
-    def items(self, name: str, document: Any, key: str) -> Iterator[tuple[str, Any]]:
-        """The items of a document's list, each to be converted alone, so that a broken one hides no other."""
+    def items(self, name: str, document: Any, key: str) -> list[tuple[str, Any]] | None:
+        """A document's list, if it has one. Each item is converted alone, so that a broken one hides no other."""
         bare = isinstance(document, list)
         where = name if bare else pointer(name, key)
-        for index, item in enumerate(self.convert(document if bare else at(document, key), list, where) or ()):
-            yield pointer(where, index), item
+        items = self.convert(document if bare else at(document, key), list, where)
+        return None if items is None else [(pointer(where, index), item) for index, item in enumerate(items)]
 
-    def is_new(self, identity: str, seen: set[str], where: str) -> bool:
+    def is_new(self, identity: str, seen: set[str], where: str, code: Code = Code.SCHEMA_INVALID) -> bool:
         if identity in seen:
-            self.report(
-                Code.SCHEMA_INVALID, where, tr("The id “{name}” is used twice.", name=identity), tr("Rename one.")
-            )
+            self.report(code, where, tr("The id “{name}” is used twice.", name=identity), tr("Rename one."))
             return False
         seen.add(identity)
         return True

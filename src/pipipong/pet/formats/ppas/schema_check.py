@@ -47,13 +47,25 @@ def check(name: str, file: str, document: Any) -> Iterator[Finding]:
             rule = rule[step]
         where, kind = pointer(file, *error.instance_path), error.kind.name
         if kind == "additionalProperties":
+            typos = {_typo_of(field, error.instance, rule) for field in rule.get("required", ())}
             for key in error.kind.as_dict()["unexpected"]:
-                yield _unknown_field(where, key, rule, code if rule["title"] in strict else Code.UNKNOWN_FIELD)
+                is_error = rule["title"] in strict or key in typos
+                yield _unknown_field(where, key, rule, code if is_error else Code.UNKNOWN_FIELD)
+        elif kind == "required" and _typo_of(error.kind.as_dict()["property"], error.instance, rule):
+            # One mistake: it is reported as the unknown field.
+            continue
         elif kind == "enum" and error.instance_path[-1] in ("provider", "capability"):
             yield _unsupported(where, str(error.instance), rule["enum"])
         elif not (kind == "enum" and "playClip" in rule["enum"] and isinstance(error.instance, str)):
             # Unknown nodes have been reported already, at any depth.
             yield Finding(code, where, *_explain(kind, error, rule))
+
+
+def _typo_of(field: str, instance: Any, rule: JsonObject) -> str | None:
+    """The unknown key that is probably meant for a missing field."""
+    if field in instance or rule.get("additionalProperties") is not False:
+        return None
+    return closest(field, islice((key for key in instance if key not in rule["properties"] and len(key) < 80), 50))
 
 
 def _unknown_field(where: str, key: str, rule: JsonObject, code: Code) -> Finding:
@@ -77,10 +89,7 @@ def _unsupported(where: str, name: str, known: list[str]) -> Finding:
 def _explain(kind: str, error: jsonschema_rs.ValidationError, rule: JsonObject) -> tuple[str, str]:
     if kind == "required":
         name = error.kind.as_dict()["property"]
-        present = (str(key) for key in error.instance if key not in rule.get("properties", ()))  # type: ignore[union-attr]
-        typo = closest(name, present)
-        remedy = tr("Is “{typo}” meant to be it?", typo=plain(typo, 80)) if typo else tr("Add it.")
-        return tr("The field “{name}” is missing.", name=name), remedy
+        return tr("The field “{name}” is missing.", name=name), tr("Add it.")
     wrong = tr("{value} is not a valid value here.", value=plain(json.dumps(error.instance, ensure_ascii=False), 60))
     if kind == "type":
         kinds = [rule["type"]] if isinstance(rule["type"], str) else rule["type"]
