@@ -79,7 +79,9 @@ class ZipReader:
             with self._path.open("rb", buffering=0) as stream:
                 packed = _packed_chunks(stream, info)
                 for chunk in packed if info.compress_type == zipfile.ZIP_STORED else _inflated(packed):
-                    length, checksum = length + len(chunk), zlib.crc32(chunk, checksum)
+                    # Past its declared size it is refused anyway, and a bomb is counted faster without the sum.
+                    if (length := length + len(chunk)) <= info.file_size:
+                        checksum = zlib.crc32(chunk, checksum)
                     yield chunk
         except (zlib.error, struct.error, EOFError, ValueError, OverflowError, OSError) as error:
             raise self._damaged(name, error) from None

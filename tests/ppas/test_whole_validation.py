@@ -1,0 +1,150 @@
+"""Levels 3 and 5, which need the sandboxed renderer, and all the levels together."""
+
+import io
+import struct
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from ppas.samples import FRAME, GONE, GRAPH, SOUND, full, members, stored
+from ppas.verdicts import VALID, incompatible, save, warned, whole_verdict
+from support.packages import (
+    ANIMATIONS,
+    CORE_ACTIONS,
+    CUSTOM_ACTIONS,
+    MANIFEST,
+    node,
+    picture,
+    play,
+    sequence,
+    tone,
+    wait,
+)
+
+from pipipong.pet.formats.sound_header import is_cut_short
+
+SPEC_EXAMPLE = Path(__file__).parents[3] / "shared" / "samples" / "pppet" / "spec-example.pppet"
+THUMBNAIL, SHOW = "previews/thumbnail.webp", f"{CUSTOM_ACTIONS}#/actions/1"
+PNG, WEBP, WAV = picture(), picture(kind="webp"), tone(0.2)
+
+
+def filled(colour, kind="png"):
+    Image.new("RGBA" if len(colour) == 4 else "RGB", (96, 96), colour).save(output := io.BytesIO(), kind)
+    return output.getvalue()
+
+
+def scrambled(data):
+    return data[:60] + bytes(byte ^ 0x5A for byte in data[60:-20]) + data[-20:]
+
+
+def blank(clip, frames):
+    return {f"animations/{clip}/{index}.png": filled((0, 0, 0, 0)) for index in range(frames)}
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        pytest.param(FRAME, PNG[: len(PNG) // 2], id="half a PNG"),
+        pytest.param(FRAME, scrambled(PNG), id="a scrambled PNG"),
+        pytest.param(FRAME, WEBP[: len(WEBP) // 2], id="half a WebP"),
+        pytest.param(FRAME, filled((1, 2, 3), "jpeg"), id="a JPEG"),
+        pytest.param(FRAME, b"", id="an empty frame"),
+        pytest.param(THUMBNAIL, WEBP[:40], id="the thumbnail"),
+        pytest.param(SOUND, WAV[: len(WAV) // 2], id="half a WAV"),
+        pytest.param(SOUND, WAV[:44], id="a WAV with no samples"),
+        pytest.param(SOUND, WAV[:20] + b"\x77\x77" + WAV[22:], id="a WAV of no known encoding"),
+        pytest.param(SOUND, b"OggS\0" + bytes(23) + b"\x01vorbis" + b"\1" * 60, id="a damaged Ogg"),
+        pytest.param(SOUND, b"ID3\3" + bytes(200), id="an MP3"),
+    ],
+)
+def test_an_asset_that_does_not_decode(tmp_path, name, data):
+    assert whole_verdict(save(tmp_path, full({name: data}))) == incompatible("ASSET_MISSING", name)
+
+
+def test_a_bad_picture_is_reported_once_however_often_it_is_shown(tmp_path):
+    package = full({FRAME: b"text", f"{ANIMATIONS}#/clips/1/frames/0/src": FRAME})
+    assert whole_verdict(save(tmp_path, package)) == incompatible("ASSET_MISSING", FRAME)
+
+
+def test_a_wav_from_a_streaming_writer_is_whole(tmp_path):
+    streamed = WAV[:4] + b"\xff" * 4 + WAV[8:40] + b"\xff" * 4 + WAV[44:]
+    assert whole_verdict(save(tmp_path, full({SOUND: streamed}))) == VALID
+
+
+@pytest.mark.parametrize(("lost", "expected"), [(0, False), (1, True), (301, True), (315, True)])
+def test_an_ogg_that_ends_inside_a_page_is_cut_short(lost, expected):
+    pages = (b"OggS\0" + bytes(21) + struct.pack("3B", 2, 255, 45) + bytes(300)) * 2
+    assert is_cut_short(pages[: len(pages) - lost]) is expected
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({FRAME: filled((9, 9, 9))}, warned("OPAQUE_FRAME", FRAME)),
+        ({FRAME: filled((9, 9, 9, 255), "webp")}, warned("OPAQUE_FRAME", FRAME)),
+        ({THUMBNAIL: filled((9, 9, 9), "webp")} | blank("hop", 1), VALID),
+        (blank("hop", 3), warned("BLANK_FRAMES", "animations/hop/0.png")),
+        (blank("idle", 2), incompatible("ASSET_MISSING", FRAME)),
+        ({FRAME: picture(size=(48, 48))}, warned("FRAME_SIZE", f"{ANIMATIONS}#/clips/0/canvas")),
+    ],
+    ids=["no alpha", "full alpha", "an opaque thumbnail and a blink", "a blank clip", "a blank idle", "a small frame"],
+)
+def test_transparency_and_size(tmp_path, changes, expected):
+    assert whole_verdict(save(tmp_path, full(changes))) == expected
+
+
+@pytest.mark.parametrize(
+    ("root", "expected"),
+    [
+        (play("hop", awaitMarker="impact"), warned("ACTION_FAILS", SHOW)),
+        (sequence(play("hop"), node("waitMarker", marker="takeoff")), warned("ACTION_FAILS", SHOW)),
+        (wait(60_001), warned("ACTION_TIMES_OUT", SHOW)),
+        (node("loop", child=wait(0), maxIterations=10**12), warned("ACTION_TIMES_OUT", SHOW)),
+        (node("finish", result="failure"), VALID),
+    ],
+    ids=["no such marker", "a marker gone by", "too long", "a very long loop", "a failure on purpose"],
+)
+def test_rehearsal(tmp_path, root, expected):
+    assert whole_verdict(save(tmp_path, full({f"{GRAPH}#/root": root}))) == expected
+
+
+def test_an_idle_that_fails_is_refused(tmp_path):
+    place, failing = f"{CORE_ACTIONS}#/bindings/core.idle", "actions/graphs/idle.json"
+    package = full({failing: {"root": node("finish", result="failure")}, place: {"type": "graph", "ref": failing}})
+    assert whole_verdict(save(tmp_path, package)) == incompatible("ACTION_GRAPH_INVALID", place)
+
+
+def test_one_run_reports_four_levels(tmp_path):
+    changes = {f"{MANIFEST}#/packageVersion": 2, f"{CORE_ACTIONS}#/bindings/core.error": GONE, FRAME: scrambled(PNG)}
+    assert whole_verdict(save(tmp_path, [*members(full(changes)), stored("setup.exe")])) == (
+        "BLOCKED_UNSAFE",
+        [
+            ("PPAS_E_ASSET_MISSING", FRAME),
+            ("PPAS_E_FORBIDDEN_FILE", "setup.exe"),
+            ("PPAS_E_MISSING_CORE_ACTION", f"{CORE_ACTIONS}#/bindings"),
+            ("PPAS_E_SCHEMA_INVALID", f"{MANIFEST}#/packageVersion"),
+        ],
+    )
+
+
+@pytest.mark.parametrize(("extra", "status"), [([], "VALID"), ([stored("../escaped")], "BLOCKED_UNSAFE")])
+def test_nothing_is_written(tmp_path, monkeypatch, extra, status):
+    def everything():
+        # A folder's time would also betray a file that was made and removed again.
+        return {path: path.stat().st_mtime_ns for path in (tmp_path, *tmp_path.rglob("*"))}
+
+    (inner := tmp_path / "inner").mkdir()
+    monkeypatch.chdir(inner)
+    monkeypatch.setenv("TMPDIR", str(inner))
+    monkeypatch.setattr("tempfile.tempdir", str(inner))
+    path = save(inner, [*members(full()), *extra])
+    before = everything()
+    assert whole_verdict(path)[0] == status
+    assert everything() == before
+
+
+@pytest.mark.skipif(not SPEC_EXAMPLE.exists(), reason="the specification's example is not beside the repository")
+def test_the_specifications_example():
+    status, found = whole_verdict(SPEC_EXAMPLE)
+    assert status == "PERMISSION_REQUIRED"
+    assert all(code.startswith("PPAS_W_") for code, _ in found)
