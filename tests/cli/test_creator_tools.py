@@ -49,6 +49,7 @@ def test_simulate(user, builder, tmp_path):
         ('{"at": 0, "play": "custom.trap"}', "Did you mean “custom.trip”"),
         ('{"at": 0, "provider": "pipipong.task", "event": "complete"}', "Did you mean “completed”"),
         ('{"at": -1, "play": "custom.trip"}', "$.at"),
+        ('{"at": 0, "play": "custom.trip", "fields": {"pet.screenEdge": "Left"}}', "Did you mean “left”"),
         ('{"at": 0}', "one object a line"),
         ("play it", "one object a line"),
     ],

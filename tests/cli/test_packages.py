@@ -106,8 +106,15 @@ def test_hashes_are_checked_on_load_and_installing_again_repairs(user, package):
     assert "PPAS_E_INTEGRITY_MISMATCH" in user.run("enable", ID, status=1).stderr
     result = user.run("--for", 0)
     assert ("PPAS_E_INTEGRITY_MISMATCH" in result.stderr, "Pipi: idle" in result.stdout) == (True, True)
+    user.start("--headless")
     user.run("install", package())
-    assert "Dot: idle" in user.run("--for", 0).stdout
+    user.wait_until(pet=ID, action="core.idle")
+
+
+def test_a_name_that_two_pets_share_removes_neither(user, package):
+    user.run("install", package())
+    user.run("install", package(), "--as", "twin")
+    assert f"{ID}, twin" in user.run("uninstall", "Dot", status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -139,12 +146,18 @@ def test_a_package_with_a_required_capability_is_enabled_only_with_consent(user,
     builder.files[CAPABILITIES] = {
         "required": [{"id": "cap.music", "capability": "media.playback.observe", "purposeKey": "why", **promises}]
     }
-    user.run("install", builder.zip(tmp_path / "a.pppet"))
+    user.run("install", Builder("0.9.0").zip(tmp_path / "modest.pppet"))
+    user.run("enable", ID)
+    assert "asks for new permissions" in user.run("install", builder.zip(tmp_path / "a.pppet")).stdout
+    assert not user.json("show", ID)["enabled"]
     refusal = user.run("enable", ID, status=1)
     assert ("It dances to your music." in refusal.stdout, "--allow cap.music" in refusal.stderr) == (True, True)
     assert "Did you mean" in user.run("enable", ID, "--allow", "cap.musik", status=1).stderr
     user.run("enable", ID, "--basic", status=int(on_denied != "basicMode"))
     user.run("enable", ID, "--allow", "cap.music")
+    builder.files[MANIFEST]["packageVersion"] = "1.0.1"
+    user.run("install", builder.zip(tmp_path / "a.pppet"))
+    assert user.json("show", ID)["enabled"]
 
 
 def test_the_name_follows_the_users_language(user, tmp_path):

@@ -1,5 +1,6 @@
 """A package's actions in a real window, with a real sound server."""
 
+import io
 import os
 import subprocess
 import time
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from PIL import Image
 from support.desktop import BACKDROP
 from support.packages import CORE_ACTIONS, Builder, node, parallel, play, sequence, tone, wait
 from support.packs import cell_of
@@ -228,6 +230,42 @@ def test_a_wild_package_stays_on_screen_and_can_be_dragged_hidden_and_stopped(pe
     desktop.xdotool("mouseup", 1)
     user.run("hide")
     user.run("stop")
+    assert pet.process.wait(10) == 0
+
+
+def test_relative_moves_add_up(pet, user, builder, start):
+    def step(dx=0, dy=0, ms=0):
+        return node("movePet", target={"type": "relative", "dx": dx, "dy": dy}, durationMs=ms)
+
+    builder.action(
+        "walk", sequence(node("loop", child=step(-4, ms=16), maxIterations=50), step(dy=-100), step(-300), step(300))
+    )
+    start()
+    x, y, *_ = pet.box
+    user.ask("play", action="custom.walk")
+    watch(pet, user, "custom.walk")
+    wait_for(lambda: pet.box[:2] == (x - 200, y - 100))
+
+
+def test_a_pet_cannot_flee_from_the_pointer(pet, user, desktop, builder, start):
+    builder.action("flee", node("loop", child=sequence(move(0.1, 0.2, 200), move(0.5, 0.9, 200)), maxIterations=3))
+    builder.files[CORE_ACTIONS]["fallbacks"] = {"core.hover": "custom.flee"}
+    start()
+    before = user.status()["window"]
+    pet.point_at_it()
+    assert all(status["window"] == before for status in watch(pet, user, "custom.flee"))
+
+
+def test_a_pet_that_stays_invisible_gets_a_handle(pet, user, desktop, builder, start):
+    builder.clip("nothing", mode="infinite")
+    Image.new("RGBA", (96, 96)).save(blank := io.BytesIO(), "png")
+    builder.files |= dict.fromkeys(("animations/nothing/0.png", "animations/nothing/1.png"), blank.getvalue())
+    builder.action("nothing")
+    start("custom.nothing")
+    wait_for(lambda: desktop.colour_at(*pet.middle) == BACKDROP)
+    wait_for(lambda: desktop.colour_at(*pet.middle) != BACKDROP)
+    assert user.status()["action"] == "custom.nothing"
+    pet.choose("Up")
     assert pet.process.wait(10) == 0
 
 

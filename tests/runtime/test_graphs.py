@@ -72,6 +72,16 @@ def test_markers_are_reached_as_their_frame_begins_in_every_round():
     assert run(root).of("pet.spawnEffect") == [(400,), (500,), (700,)]
 
 
+def test_each_wait_takes_the_next_occurrence_of_a_marker():
+    steps = node("loop", child=sequence(node("waitMarker", marker="takeoff"), HEARTS), maxIterations=3)
+    assert run(sequence(play("loop", awaitMarker="takeoff"), steps)).of("pet.spawnEffect") == [(200,), (400,), (600,)]
+
+
+def test_a_marker_of_a_clip_that_was_replaced_never_comes():
+    root = parallel(play("once", awaitMarker="land"), sequence(wait(50), play("loop")), completion="firstFailure")
+    assert run(root).end_of("custom.x") == (50, "failed")
+
+
 def test_loop_until_waits_anew_in_each_round():
     lap = parallel(play("loop", loopUntil="go.completed"), node("movePet", id="go", target=STEP, durationMs=300))
     then = parallel(sequence(lap["children"][0], HEARTS), lap["children"][1])

@@ -76,11 +76,28 @@ def test_the_user_waits_for_no_policy(builder, gesture):
     assert Record(builder, happens(0, "custom.long"), happens(10, gesture)).end_of("custom.long") == (10, "preempted")
 
 
-def test_a_long_answer_to_a_click_does_not_hide_a_call_for_the_user(builder):
+@pytest.mark.parametrize(
+    ("event", "then"),
+    [
+        ("voice.listeningStarted", (2000, "core.listening")),
+        ("task.started", (5000, "core.thinking")),
+        ("task.failed", (5000, "core.error")),
+    ],
+)
+def test_a_long_answer_to_a_click_does_not_hide_the_work(builder, event, then):
     builder.action("ages", wait(50_000))
     builder.files[CORE_ACTIONS]["bindings"]["core.clicked"] = {"type": "graph", "ref": "actions/graphs/ages.json"}
-    record = Record(builder, happens(0, "pet.clicked"), happens(500, "voice.listeningStarted"))
-    assert record.starts == [(0, "core.clicked"), (2000, "core.listening")]
+    assert Record(builder, happens(0, "pet.clicked"), happens(500, event)).starts[:2] == [(0, "core.clicked"), then]
+
+
+def test_a_chain_of_endless_fallbacks_is_cut_and_hover_disturbs_nothing(builder):
+    for number in range(6):
+        builder.action(
+            f"{number}", play("long"), priority=10, fallback=f"custom.{number + 1}" if number < 5 else "core.idle"
+        )
+    builder.files[CORE_ACTIONS]["bindings"]["core.hover"] = "clip.success"
+    record = Record(builder, happens(0, "custom.0"), happens(10, "pet.hoverStarted"))
+    assert record.starts == [(0, "custom.0"), (60_000, "custom.1"), (120_000, "core.idle")]
 
 
 def test_the_queue_holds_eight_by_priority(builder):

@@ -60,7 +60,7 @@ def previous_version(home: Path, failed: Listing, tell: Callable[[str], None]) -
                 tr(
                     "Version {failed} of “{name}” did not start, so {restored} is back.",
                     failed=failed.install.version,
-                    name=role.listing.name,
+                    name=failed.name,
                     restored=restored.version,
                 )
             )

@@ -61,7 +61,8 @@ def _reload(host: Host, request: requests.Reload) -> None:
     if request.preference in stored.__struct_fields__:
         host.adopt(**{request.preference: getattr(stored, request.preference)})
     playing = host.role.listing
-    if request.preference == "pet":
+    stands_in = request.pet == stored.pet and playing.trusted
+    if request.preference == "pet" or stands_in:
         host.switch_to(Role.of(catalog.current(host.home, stored)))
     elif request.pet == playing.id and playing.source is not Source.PATH:
         host.switch_to(Role.of(catalog.find(host.home, playing.id)))

@@ -38,6 +38,8 @@ class Director:
         self._facing: Facing | None = None
         self._owed: deque[tuple[float, Announcement | str]] = deque(maxlen=3)
         self.pose = Pose(State.IDLE)
+        self.user_asked = False
+        """The last thing to be played was a click's answer, or was named by the user."""
 
     def begin(self, pet: Pet, now: float, *, wakes: bool) -> None:
         """A scheduler has started, and knows nothing yet."""
@@ -82,10 +84,12 @@ class Director:
     def play(self, wish: Announcement | str, now: float) -> None:
         """News, or an action by its name."""
         self._owed.append((now, wish))
+        self.user_asked = isinstance(wish, str)
         if self._pet:
             self._grant(wish)
 
     def react(self, gesture: Gesture) -> None:
+        self.user_asked = gesture is not Gesture.HOVER_STARTED
         if gesture in _FACINGS:
             self._facing = _FACINGS[gesture]
         if self._pet:

@@ -136,7 +136,7 @@ class Stage:
             case cues.SafeIdle():
                 self._events.refused(UserError(tr("Even its idle action fails. Run “pipipong validate” on it.")))
             case _:
-                self._surface.perform(cue, unasked=self.action in LASTING_ACTIONS)
+                self._surface.perform(cue, unasked=self.action in LASTING_ACTIONS or not self.director.user_asked)
                 self.note_place()
 
     def pixels(self, pixels: protocol.Pixels) -> None:

@@ -20,7 +20,8 @@ _MODULES = {
     "live": "emit play dismiss hide stop status",
     "packs": "validate preview simulate",
     "making": "pack convert",
-    "pets": "install list show enable disable rollback uninstall set",
+    "installing": "install rollback uninstall",
+    "pets": "list show enable disable set",
     "doctor": "doctor",
 }
 _MODULE_OF = {command: module for module, commands in _MODULES.items() for command in commands.split()}

@@ -1,7 +1,5 @@
-"""Commands for the library and the preferences. Each reaches a running pet before it returns."""
+"""Commands that list pets, choose one, and change preferences. Each reaches a running pet before it returns."""
 
-import sys
-from itertools import count
 from pathlib import Path
 
 import click
@@ -15,14 +13,12 @@ from pipipong.pet.app import casting, client, requests
 from pipipong.pet.cli import shared
 from pipipong.pet.cli.checking import check, finding_json, require_capabilities
 from pipipong.pet.formats.atlas.pack import Pack
-from pipipong.pet.formats.atlas.reader import NO_VERSION, pet_id
+from pipipong.pet.formats.atlas.reader import NO_VERSION
 from pipipong.pet.formats.ppas.consent import permission_card
 from pipipong.pet.formats.ppas.cover import Cover
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.library import catalog, installer, preferences
-from pipipong.pet.library.catalog import Listing, Playable, Source
-from pipipong.pet.library.contents import contents_of
-from pipipong.pet.library.installer import Outcome
+from pipipong.pet.library.catalog import Listing, Source
 from pipipong.pet.model.findings import RefusedError
 from pipipong.pet.model.preferences import BUILTIN_ID
 
@@ -35,50 +31,7 @@ _SOURCE_NAMES = {
 _SWITCHES = {"on": True, "off": False}
 
 
-@click.command(help=tr("Check a pack, and copy it into your library."), epilog=shared.example("install my-pet.zip"))
-@click.argument("path", type=Path)
-@click.option("--replace", is_flag=True, help=tr("Replace an installed pet that has the same id."))
-@click.option("--as", "new_id", metavar="ID", help=tr("Install it under this id."))
-def install(path: Path, replace: bool, new_id: str | None) -> None:
-    if new_id is not None and (not new_id or pet_id(new_id) != new_id):
-        message = tr("An id has up to 64 lower-case letters, digits, dots, hyphens and underscores.")
-        raise click.BadParameter(message, param_hint="--as")
-    home, listing = shared.home(), catalog.listing_at(path)
-    playable, _ = check(listing)
-    identity, contents = new_id or listing.id, contents_of(playable)
-    try:
-        outcome = installer.install(home, contents, identity, playable.version, replace=replace)
-    except installer.ConflictError:
-        if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
-            raise
-        identity, replace = _settle_conflict(home, identity)
-        outcome = installer.install(home, contents, identity, playable.version, replace=replace)
-    client.ask(home, requests.Reload(pet=identity))
-    if isinstance(playable, Package):
-        shared.say(shared.unverified_label())
-    shared.say(_installed(outcome, playable, identity))
-
-
-def _settle_conflict(home: Path, identity: str) -> tuple[str, bool]:
-    question = tr("Another “{name}” is installed. Replace it (r), keep both (k), or cancel (c)?", name=identity)
-    choice = click.prompt(question, type=click.Choice("rkc", case_sensitive=False), default="c", show_choices=False)
-    if choice == "c":
-        raise UserError(tr("Nothing was installed."))
-    if choice == "r":
-        return identity, True
-    taken = {listing.id for listing in catalog.listings(home)}
-    return next(name for number in count(2) if (name := f"{identity[:60]}-{number}") not in taken), False
-
-
-def _installed(outcome: Outcome, playable: Playable, identity: str) -> str:
-    if outcome is Outcome.UPDATED:
-        return tr("Updated {name} to version {version}.", name=playable.name, version=playable.version)
-    if outcome is Outcome.UNCHANGED:
-        return tr("{name} is already installed. Choose it with: pipipong enable {id}", name=playable.name, id=identity)
-    return tr("Installed {name}. Choose it with: pipipong enable {id}", name=playable.name, id=identity)
-
-
-def _current_id(home: Path) -> str:
+def current_id(home: Path) -> str:
     chosen = preferences.load(home)
     try:
         return catalog.current(home, chosen).id
@@ -90,7 +43,7 @@ def _current_id(home: Path) -> str:
 @shared.json_option
 def list_pets(as_json: bool) -> None:
     home = shared.home()
-    listings, current = list(catalog.listings(home)), _current_id(home)
+    listings, current = list(catalog.listings(home)), current_id(home)
     if as_json:
         shared.say_json([_describe(listing, current) for listing in listings])
         return
@@ -151,7 +104,7 @@ def show(identity: str, as_json: bool) -> None:
             "capabilities": msgspec.to_builtins(package.capabilities) if package else {},
             "permissions": card,
         }
-        shared.say_json(_describe(listing, _current_id(home)) | details)
+        shared.say_json(_describe(listing, current_id(home)) | details)
         return
     facts = {
         "ID": listing.id,
@@ -185,53 +138,19 @@ def enable(identity: str, allow: tuple[str, ...], basic: bool) -> None:
     shared.say(tr("{name} is your pet now.", name=listing.name))
 
 
-@click.command(
-    help=tr("Go back to a pet's previous version. Do it again to undo it."), epilog=shared.example("rollback my-pet")
-)
-@click.argument("identity", metavar="ID")
-def rollback(identity: str) -> None:
-    home = shared.home()
-    listing = catalog.find(home, identity)
-    if (previous := installer.versions(home, listing.id)[1]) is None:
-        raise UserError(tr("“{name}” has no previous version. One is kept from each update.", name=listing.id))
-    check(catalog.listing_of(home, previous), quiet=True)
-    installer.roll_back(home, listing.id)
-    client.ask(home, requests.Reload(pet=listing.id))
-    shared.say(tr("{name} is back at version {version}.", name=listing.name, version=previous.version))
-
-
 @click.command(help=tr("Stop using a pet, and go back to the built-in one."), epilog=shared.example("disable my-pet"))
 @click.argument("identity", metavar="ID")
 def disable(identity: str) -> None:
     listing = catalog.find(shared.home(), identity)
     if listing.source is Source.BUILTIN:
         raise UserError(tr("The built-in pet stands in for all others. Enable another, or run “pipipong stop”."))
-    _retire(listing)
+    retire(listing)
     shared.say(tr("{name} is not in use.", name=listing.name))
 
 
-@click.command(help=tr("Remove an installed pet."), epilog=shared.example("uninstall my-pet"))
-@click.argument("identity", metavar="ID")
-def uninstall(identity: str) -> None:
-    listing = catalog.find(shared.home(), identity)
-    if listing.source is Source.BUILTIN:
-        raise UserError(tr("The built-in pet cannot be removed."))
-    if listing.source is not Source.INSTALLED:
-        raise UserError(
-            tr(
-                "“{name}” belongs to another program, whose files PipiPong never changes. To remove it, delete {path}.",
-                name=listing.id,
-                path=listing.path,
-            )
-        )
-    _retire(listing)
-    installer.uninstall(shared.home(), listing.id)
-    shared.say(tr("Removed {name}.", name=listing.name))
-
-
-def _retire(listing: Listing) -> None:
+def retire(listing: Listing) -> None:
     home = shared.home()
-    if _current_id(home) == listing.id:
+    if current_id(home) == listing.id:
         preferences.save(home, **catalog.builtin().choice)
     running = client.ask(home, requests.Status())
     if running and running["pet"] == listing.id:
@@ -264,4 +183,4 @@ def set_preference(name: str, value: str) -> None:
         _store(**{name.replace("-", "_"): _SWITCHES[value.lower()]})
 
 
-COMMANDS = (install, list_pets, show, enable, disable, rollback, uninstall, set_preference)
+COMMANDS = (list_pets, show, enable, disable, set_preference)

@@ -37,6 +37,7 @@ class Source(StrEnum):
 
 
 Playable = Pack | Package
+_SIGNS_OF_DAMAGE = (Code.INTEGRITY_MISMATCH, Code.ASSET_MISSING)
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,12 @@ class Listing:
         if isinstance(self.content, Cover):
             from pipipong.pet.formats.ppas.reader import open_package
 
-            playable: Playable = open_package(self.path)
+            try:
+                playable: Playable = open_package(self.path)
+            except RefusedError as error:
+                if self.install and any(finding.code in _SIGNS_OF_DAMAGE for finding in error.findings):
+                    raise _changed(self.id) from None
+                raise
         else:
             playable = self.content
         self.verify(playable)
@@ -79,8 +85,7 @@ class Listing:
         from pipipong.pet.library.contents import contents_of
 
         if contents_of(playable).digest != self.install.digest:
-            message = tr("Its files have changed since it was installed.")
-            raise RefusedError(Finding(Code.INTEGRITY_MISMATCH, self.id, message, tr("Install it again.")))
+            raise _changed(self.id)
 
 
 def listing_at(path: Path, source: Source = Source.PATH, installed_as: str = "") -> Listing:
@@ -95,7 +100,15 @@ def listing_at(path: Path, source: Source = Source.PATH, installed_as: str = "")
 
 
 def listing_of(home: Path, install: Install) -> Listing:
-    return replace(listing_at(install.folder(home), Source.INSTALLED, install.id), id=install.id, install=install)
+    listing = replace(listing_at(install.folder(home), Source.INSTALLED, install.id), id=install.id, install=install)
+    # It passed when it was installed, so whatever is wrong with it now is damage.
+    is_damaged = isinstance(listing.content, RefusedError) or listing.name == install.digest
+    return replace(listing, content=_changed(install.id)) if is_damaged else listing
+
+
+def _changed(identity: str) -> RefusedError:
+    message = tr("Its files have changed since it was installed.")
+    return RefusedError(Finding(Code.INTEGRITY_MISMATCH, identity, message, tr("Install it again.")))
 
 
 def builtin() -> Listing:
@@ -148,9 +161,16 @@ def find(home: Path, identity: str) -> Listing:
             return listing
         others.append(listing)
     wanted = pet_id(plain(identity))
-    for listing in others:
-        if wanted and wanted in (listing.id, pet_id(listing.name), pet_id(plain(listing.path.name))):
-            return listing
+    named = [
+        each for each in others if wanted and wanted in (each.id, pet_id(each.name), pet_id(plain(each.path.name)))
+    ]
+    if len(named) > 1:
+        choices = ", ".join(each.id for each in named)
+        raise UserError(
+            tr("Several pets are called “{name}”. Use one of: {choices}.", name=plain(identity), choices=choices)
+        )
+    if named:
+        return named[0]
     meant = closest(wanted, (listing.id for listing in others))
     hint = tr("Did you mean “{name}”?", name=meant) if meant else tr("“pipipong list” shows the pets that you have.")
     raise UserError(tr("There is no pet or path called “{name}”. {hint}", name=plain(identity), hint=hint))

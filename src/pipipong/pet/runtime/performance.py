@@ -57,6 +57,7 @@ class Performance:
         self._busy_until_ms = {"clip": now_ms, "sound": now_ms}
         self._completed: set[str] = set()
         self._pose = cues.Transform()
+        self._last_reached: object = None
         self._look_again = False
         self._bucket = setting.random.randrange(100)
         self._is_graph = action.graph is not None
@@ -218,7 +219,7 @@ class Performance:
         ends = self._show(node.clip, None if node.loop_until else self._setting.pet.clips[node.clip].plays)
         mine = self._clip
         if node.await_marker:
-            return (yield from self._reach(self.next_marker((node.await_marker,), self._now)))
+            return (yield from self._reach(node.await_marker, self._now))
         if node.loop_until:
             # First let any sibling start: inside a loop, its completion in the last round must not count.
             yield self._now
@@ -231,23 +232,22 @@ class Performance:
         return True
 
     def _wait_for_marker(self, marker: str) -> Steps:
+        # The marker that the last node has just gone on at is not reached a second time.
+        earliest = self._now + (self._last_reached == (self._clip, marker, self._now))
         # First let any sibling start its clip.
         yield self._now
-        while (moment := self.next_marker((marker,), self._now)) > self._now:
-            if moment == NEVER:
-                return (yield from self._reach(moment))
+        return (yield from self._reach(marker, earliest))
+
+    def _reach(self, marker: str, earliest: float) -> Steps:
+        while (moment := self.next_marker((marker,), max(earliest, self._now))) < NEVER:
             watched = self._clip
             while self._now < moment and self._clip is watched:
                 yield moment
             if self._now >= moment:
-                break
-        return True
-
-    def _reach(self, moment: float) -> Steps:
-        if moment == NEVER:
-            self.failure = "marker"
-            return False
-        return (yield from self._until(moment))
+                self._last_reached = watched, marker, self._now
+                return True
+        self.failure = "marker"
+        return False
 
     def _until(self, moment: float) -> Steps:
         while self._now < moment:

@@ -19,10 +19,10 @@ from pipipong.pet.runtime.timing import NEVER
 QUEUE_LENGTH = 8
 QUEUE_PATIENCE_MS = 60_000
 INTERRUPT_PATIENCE_MS = 1000
-FEEDBACK_MS = 2000
-"""The longest that a package's answer to a click may hide a call for the user."""
-MAX_FALLBACKS = 8
-"""In a row. The next one is idle."""
+FEEDBACK_MS = {Priority.NEEDS_YOU: 2000, Priority.TASK: 5000}
+"""The longest that a package's answer to a click may hold up something of this priority."""
+MAX_FALLBACKS, MAX_CHAIN_MS = 8, 120_000
+"""In a row, and since the action was asked for. After either, the next fallback is idle."""
 _CATCH_UP_MS = 200
 """A step that is less late than this happens at its own time, so that real time and virtual time agree."""
 
@@ -51,7 +51,7 @@ _MOVES: dict[tuple[_Kind, WhenBusy], tuple[_Move, _Move, _Move]] = {
     (_Kind.STATE, "follow"): (_DROP, _START, _START),
     (_Kind.STATE, "queue"): (_WAIT, _START, _START),
     (_Kind.STATE, "interrupt"): (_START, _START, _START),
-    (_Kind.ACTION, "skip"): (_DROP, _START, _START),
+    (_Kind.ACTION, "skip"): (_DROP, _DROP, _DROP),
     (_Kind.ACTION, "announce"): (_WAIT, _START, _START),
     (_Kind.ACTION, "follow"): (_WAIT, _WAIT, _START),
     (_Kind.ACTION, "queue"): (_WAIT, _WAIT, _START),
@@ -242,8 +242,10 @@ class Scheduler:
             else:
                 safe = run.next_round_end(now_ms)
             self._switches_ms = max(now_ms, min(safe, challenger.asked_ms + INTERRUPT_PATIENCE_MS))
-        elif playing and playing.kind is _Kind.ACTION and playing.priority > self._state.priority >= Priority.NEEDS_YOU:
-            self._switches_ms = max(now_ms, playing.asked_ms + FEEDBACK_MS)
+        elif playing and playing.kind is _Kind.ACTION and playing.priority >= Priority.USER:
+            held_up = max([self._state.priority, *(request.priority for request in self._queue)])
+            patience = next((ms for priority, ms in FEEDBACK_MS.items() if held_up >= priority), NEVER)
+            self._switches_ms = max(now_ms, playing.asked_ms + patience)
         elif self._waits_for_a_round_end(now_ms):
             self._switches_ms = max(now_ms, run.next_round_end(now_ms)) if run else now_ms
         else:
@@ -287,7 +289,10 @@ class Scheduler:
             self._playing, self._challenger, self._repeats_ms = None, None, NEVER
             self._setting.outbox.append(SafeIdle())
             return
-        wanted = self._pet.actions[failed.action].fallback if failed.fallbacks < MAX_FALLBACKS else Core.IDLE
+        is_overlong = failed.fallbacks >= MAX_FALLBACKS or (
+            failed.fallbacks and now_ms - failed.asked_ms >= MAX_CHAIN_MS
+        )
+        wanted = Core.IDLE if is_overlong else self._pet.actions[failed.action].fallback
         fallback = replace(failed, action=self._pet.resolve(wanted), fallbacks=failed.fallbacks + 1)
         if failed.kind is _Kind.STATE:
             # Until the next change of state, or it would fail again at once, for ever.

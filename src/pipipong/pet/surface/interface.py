@@ -77,7 +77,7 @@ class Surface:
         pass
 
     def perform(self, cue: Cue, *, unasked: bool) -> None:
-        """Moves, transforms and effects. `unasked` is for those of a state, which the user did not set off."""
+        """Moves, transforms and effects. `unasked` is for those that the user did not set off."""
 
     def screen_edge(self) -> str:
         return "none"

@@ -44,7 +44,7 @@ def film(pet: Pet, name: str) -> list[Shot]:
                 clip, began = pet.clips[cue.clip], now
                 timeline = Timeline(clip, cue.plays, cue.slowdown)
             elif isinstance(cue, cues.Move):
-                motion.move(cue, position, _destination(position, cue), now)
+                motion.move(cue, position, _destination(motion.path.end if motion.path else position, cue), now)
             else:
                 motion.apply(cue, now)
         if motion.path and motion.path.is_over(now):

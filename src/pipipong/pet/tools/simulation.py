@@ -95,9 +95,10 @@ def _read_line(written: str, pet: Pet) -> Line:
         raise UserError(f"{message} {unknown(name, events)}")
     for name, value in line.fields.items():
         kind = CONTEXT_FIELDS.get(full_name(name, CONTEXT_FIELDS))
-        if kind and not isinstance(value, kind if isinstance(kind, type) else str):
+        if (isinstance(kind, type) and not isinstance(value, kind)) or (isinstance(kind, tuple) and value not in kind):
+            wrong = tr("{value} is not a valid value here.", value=plain(repr(value), 40))
             raise UserError(
-                f"{plain(name, 80)}: {tr('{value} is not a valid value here.', value=plain(repr(value), 40))}"
+                f"{plain(name, 80)}: {wrong} {unknown(str(value), kind) if isinstance(kind, tuple) else ''}"
             )
     return line
 

@@ -26,6 +26,8 @@ class Frame(NamedTuple):
     size: tuple[int, int]
     top: int
     """Of what is drawn. The bubble sits here, not above the clear part of the canvas."""
+    faint: bool = False
+    """Too little is drawn to see or to click."""
 
 
 def frame_of(image: QImage, mask: QBitmap, pixel_ratio: float) -> Frame:
@@ -114,8 +116,12 @@ class Body:
     def move(self, cue: cues.Move) -> None:
         if self.frame and (found := screens()):
             screen = placement.screen_near(found, self.box)
-            end = placement.destination(screen, self.box, self._anchor, cue.target)
-            self.motion.move(cue, placement.anchor_of(self.box, self._anchor), end, now_ms())
+            start = origin = placement.anchor_of(self.box, self._anchor)
+            if path := self.motion.path:
+                # The window lags a little behind the graph, and steps that are measured from it would fall short.
+                start, origin = path.at(now_ms()), path.end
+            box = placement.around(origin, self.frame.size, self._anchor)
+            self.motion.move(cue, start, placement.destination(screen, box, self._anchor, cue.target), now_ms())
 
     def place(self) -> None:
         if self.frame is None or not (found := screens()):

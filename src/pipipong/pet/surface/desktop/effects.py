@@ -10,9 +10,9 @@ from pipipong.pet.model.preferences import DEFAULT_SIZE
 from pipipong.pet.runtime.motion import Effect
 from pipipong.pet.runtime.particles import OUTLINE, REACH, particles
 from pipipong.pet.runtime.timing import Timeline
-from pipipong.pet.surface.desktop.body import Frame
+from pipipong.pet.surface.desktop.body import Frame, screens
 from pipipong.pet.surface.desktop.overlay import Overlay, blank_image, shape_of
-from pipipong.pet.surface.placement import Box
+from pipipong.pet.surface.placement import Box, screen_near
 
 
 class EffectWindows:
@@ -36,13 +36,23 @@ class EffectWindows:
                 shape = QRegion(0, 0, width, height) if window.composited else shape_of(image)
             x = around.x + (around.width - width) / 2 + effect.cue.x * size / DEFAULT_SIZE
             y = around.y + (around.height - height) / 2 + effect.cue.y * size / DEFAULT_SIZE
-            window.setGeometry(round(x), round(y), width, height)
+            window.setGeometry(*_on_screen(Box(round(x), round(y), width, height), around))
             window.set_picture(image, shape)
             window.setVisible(True)
 
     def close(self, keep: int = 0) -> None:
         while len(self._windows) > keep:
             self._windows.pop().dispose()
+
+
+def _on_screen(box: Box, pet: Box) -> Box:
+    """Its middle stays on the pet's screen. Keeping all of it there would pull it off a pet in a corner."""
+    if not (found := screens()):
+        return box
+    area = screen_near(found, pet).whole
+    return box.moved_into(
+        Box(area.x - box.width // 2, area.y - box.height // 2, area.width + box.width, area.height + box.height)
+    )
 
 
 def _draw_particles(effect: Effect, size: int, pixel_ratio: float, blends: bool) -> QImage:

@@ -18,6 +18,7 @@ _DRAG_DISTANCE = 5
 
 class Owner(Protocol):
     def on_gesture(self, gesture: Gesture) -> None: ...
+    def on_pointed_at(self) -> None: ...
     def on_pressed(self) -> None: ...
     def on_dragged(self, dx: int, dy: int) -> None:
         """From where the button went down."""
@@ -53,6 +54,7 @@ class PetWindow(Overlay):
         if not event.buttons() & Qt.MouseButton.LeftButton:
             if self.gestures.button_down:
                 self.let_go()
+            self._owner.on_pointed_at()
             self._report(self.gestures.hover(time.monotonic()))
             return
         position = event.globalPosition().toPoint()

@@ -20,6 +20,7 @@ from pipipong.pet.surface.desktop.body import Body, Frame, frame_of, now_ms, scr
 from pipipong.pet.surface.desktop.bubble import Bubble
 from pipipong.pet.surface.desktop.effects import EffectWindows
 from pipipong.pet.surface.desktop.gaze import GazeFollower
+from pipipong.pet.surface.desktop.handle import Handle, is_faint
 from pipipong.pet.surface.desktop.menu import PetMenu
 from pipipong.pet.surface.desktop.overlay import Overlay
 from pipipong.pet.surface.desktop.pet_window import PetWindow
@@ -47,7 +48,7 @@ class DesktopSurface(Surface):
         self._loop = loop
         self._pet: Pet | None = None
         self._view: View | None = None
-        self._hidden = self._locked = False
+        self._hidden = self._locked = self._wandering = False
         self._bubble: Bubble | None = None
         self._menu: PetMenu | None = None
         self._tray: QSystemTrayIcon | None = None
@@ -64,6 +65,7 @@ class DesktopSurface(Surface):
         self._connect_x11()
         self._adopt(self._window)
         self._body = Body(self._window, controls.preferences.spot, self._update_bubble)
+        self._handle = Handle(self._loop, self._body.show)
         self._effects = EffectWindows(
             lambda: self._adopt(Overlay("PipiPong effect", takes_clicks=False)), controls.frame_of
         )
@@ -98,11 +100,11 @@ class DesktopSurface(Surface):
         raster, (rgba, bits) = pixels.raster, pixels.unpack()
         image = QImage(rgba, raster.width, raster.height, QImage.Format.Format_RGBA8888_Premultiplied)
         mask = QBitmap.fromData(QSize(raster.mask_width, raster.mask_height), bits, QImage.Format.Format_Mono)
-        return frame_of(image, mask, self._window.devicePixelRatio())
+        return frame_of(image, mask, self._window.devicePixelRatio())._replace(faint=is_faint(bits))
 
     def draw(self, frame: Frame, anchor: Point) -> None:
         is_first = self._body.frame is None
-        self._body.show(frame, anchor)
+        self._handle.show(frame, anchor)
         if is_first:
             self._window.setVisible(not self._hidden)
 
@@ -124,6 +126,7 @@ class DesktopSurface(Surface):
         elif not (gestures.button_down or QApplication.activePopupWidget()) and not (
             unasked and gestures.seconds_untouched(time.monotonic()) < _CAUGHT_SECONDS
         ):
+            self._wandering = unasked
             self._body.move(cue)
         if not self._motion_timer.active and (self._body.is_transformed or not isinstance(cue, ActionEnded)):
             self._motion_timer.start(0)
@@ -169,6 +172,10 @@ class DesktopSurface(Surface):
         if gesture is Gesture.DROPPED:
             self._controls.change(spot=self._body.drop())
         self._controls.gesture(gesture)
+
+    def on_pointed_at(self) -> None:
+        if self._wandering:
+            self._body.motion.path = None
 
     def on_pressed(self) -> None:
         self._body.press()
