@@ -128,7 +128,8 @@ def main():
         bombs = {
             "One file of 1 GiB": lambda: bomb(path, [1024], lies=False),
             "The same, declared as 1 kB": lambda: bomb(path, [1024], lies=True),
-            "Eight files of 99 MiB, each declared as 1 kB": lambda: bomb(path, [99] * 8, lies=True),
+            "Eight files of 99 MiB": lambda: bomb(path, [99] * 8, lies=False),
+            "The same, each declared as 1 kB": lambda: bomb(path, [99] * 8, lies=True),
             "300,000 entries": lambda: crowded(path),
             "A zip of 210 MiB": lambda: oversized(path),
         }

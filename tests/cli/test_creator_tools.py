@@ -30,6 +30,16 @@ def builder():
     return builder
 
 
+def test_a_misspelt_marker_is_named_where_it_stands(user, builder, tmp_path):
+    builder.clip("hop", markers={"land": 1})
+    builder.action("hop", play("hop", awaitMarker="lnad"), interrupt={"policy": "atMarker", "markers": ["lands"]})
+    findings = user.json("validate", builder.folder(tmp_path / "p"))["findings"]
+    assert {each["path"]: each["remedy"] for each in findings if each["code"] == "PPAS_W_MARKER"} == {
+        "actions/custom.json#/actions/1/interrupt/markers/0": "Did you mean “land”?",
+        "actions/graphs/hop.json#/root/awaitMarker": "Did you mean “land”?",
+    }
+
+
 def test_simulate(user, builder, tmp_path):
     script = tmp_path / "script.jsonl"
     lines = '{"at": 2000, "provider": "pipipong.task", "event": "completed"}', "", '{"at": 10, "play": "custom.trip"}'

@@ -4,6 +4,7 @@ import os
 import pty
 import signal
 import subprocess
+from contextlib import suppress
 
 import pytest
 from support.packages import CAPABILITIES, MANIFEST, TEXTS, Builder, picture
@@ -126,13 +127,13 @@ def test_a_conflict_asks_on_a_terminal(user, package, answer, status, expected):
     master, slave = pty.openpty()
     os.write(master, f"{answer}\n".encode())
     streams = {"stdin": slave, "stdout": slave, "stderr": slave}
-    assert (
-        subprocess.run([PIPIPONG, "install", package()], env=user.environment, check=False, **streams).returncode
-        == status
-    )
-    screen = os.read(master, 65536).decode()
-    os.close(master)
+    command, screen = subprocess.Popen([PIPIPONG, "install", package()], env=user.environment, **streams), ""
     os.close(slave)
+    # Read as it goes, or a long progress bar would fill the terminal's buffer. Linux ends it with an error.
+    with suppress(OSError), os.fdopen(master, errors="replace") as terminal:
+        for line in terminal:
+            screen += line
+    assert command.wait(10) == status
     assert "keep both" in screen
     assert "Checking" in screen
     assert {each["id"]: each["version"] for each in user.json("list") if each["id"] != "pipi"} == expected

@@ -96,7 +96,10 @@ def test_transparency_and_size(tmp_path, changes, expected):
 @pytest.mark.parametrize(
     ("root", "expected"),
     [
-        (play("hop", awaitMarker="impact"), warned("ACTION_FAILS", SHOW)),
+        (
+            play("hop", awaitMarker="impact"),
+            ("VALID_WITH_WARNINGS", [("PPAS_W_ACTION_FAILS", SHOW), ("PPAS_W_MARKER", f"{GRAPH}#/root/awaitMarker")]),
+        ),
         (sequence(play("hop"), node("waitMarker", marker="takeoff")), warned("ACTION_FAILS", SHOW)),
         (wait(60_001), warned("ACTION_TIMES_OUT", SHOW)),
         (node("loop", child=wait(0), maxIterations=10**12), warned("ACTION_TIMES_OUT", SHOW)),

@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     danger: str | None = None
     """Why it is not a plain file."""
     plausible: bool = True
-    """False if its data could not possibly unpack to `size`."""
+    """False if its data is far too short or too long to unpack to `size`."""
 
     def head(self, count: int) -> bytes:
         parts, length = [], 0

@@ -66,6 +66,7 @@ class ZipReader:
             danger = tr("The entry is a link or a device.")
         ratio = 1 if info.compress_type == zipfile.ZIP_STORED else _BEST_DEFLATE_RATIO
         plausible = info.file_size <= min(info.compress_size, MAX_ZIP_BYTES) * ratio
+        plausible &= info.compress_size <= 2 * info.file_size + 1024
         return Entry(name, info.file_size, partial(self._chunks, name, info), danger, plausible)
 
     def _chunks(self, name: str, info: zipfile.ZipInfo) -> Iterator[bytes]:

@@ -41,7 +41,7 @@ _TROUBLES = {
     "timeout": (
         Code.ACTION_TIMES_OUT,
         translatable("It is still going at its time limit, so it is stopped and its fallback plays."),
-        translatable("Raise maxDurationMs, or let the clip or graph end."),
+        translatable("Let the clip or graph end sooner. A custom action may set maxDurationMs up to 60000."),
     ),
     "idle": (
         Code.ACTION_GRAPH_INVALID,
@@ -51,7 +51,7 @@ _TROUBLES = {
     "stuck": (
         Code.RUNTIME_TIMEOUT,
         translatable("The pet did not come back to rest after it."),
-        translatable("Raise maxDurationMs, or let the clip or graph end."),
+        translatable("Let the clip or graph end sooner. A custom action may set maxDurationMs up to 60000."),
     ),
 }
 

@@ -54,7 +54,8 @@ def scan(entries: list[Entry], findings: list[Finding]) -> dict[str, File]:
     if max(claimed, default=0) > MAX_FILE_BYTES or sum(claimed) > MAX_TOTAL_BYTES:
         _refuse_if_really_too_large(named)
     meter = _Meter()
-    threads = None if sum(claimed) > _WORTH_THREADS_BYTES or len(named) > 500 else 1
+    is_small = sum(claimed) <= _WORTH_THREADS_BYTES and len(named) == len(claimed) <= 500
+    threads = 1 if is_small else None
     results = on_all_cores(lambda: lambda item: _scan_one(item[0], item[1], meter), list(named.items()), threads)
     files = {name: file for name, (file, _) in zip(named, results, strict=True) if file}
     damage: dict[object, Finding] = {}

@@ -123,6 +123,8 @@ class ActionReader:
             reading.text_key(declared.name_key, pointer(where, "nameKey"))
             reading.text_key(declared.description_key, pointer(where, "descriptionKey"))
             priority = clamped_priority(reading, declared.priority, pointer(where, "priority"))
+            for index, marker in enumerate(declared.interrupt.markers if at(item, "interrupt", "markers") else ()):
+                self.graphs.check_marker(marker, pointer(where, "interrupt", "markers", index))
             self._fallbacks[declared.id] = declared.fallback, pointer(where, "fallback")
             if action := self._action(declared.type, declared.ref, pointer(where, "ref")):
                 self.actions[declared.id] = replace(

@@ -60,6 +60,19 @@ class GraphReader:
             self._reading.report(Code.ASSET_MISSING, where, message, self._reading.suggest(name, (*also, *self._clips)))
         return False
 
+    def check_marker(self, name: str, where: str) -> None:
+        """Finds misspellings. Whether the marker comes in time is for the rehearsal to say."""
+        if self._clips is None or self._reading.failed:
+            return
+        known = dict.fromkeys(marker for clip in self._clips.values() if clip for marker in clip.markers)
+        if name not in known:
+            remedy = (
+                self._reading.suggest(name, known)
+                if known
+                else tr("Add the marker to the clip, or wait for it sooner.")
+            )
+            self._reading.report(Code.MARKER, where, tr("No clip has a marker called “{name}”.", name=name), remedy)
+
     def _read(self, name: str) -> graph.Node | None:
         reading = self._reading
         if (raw := reading.parse(name, too_deep=_INVALID)) is None:
@@ -136,7 +149,11 @@ class GraphReader:
             if node.id:
                 reading.is_new(node.id, seen, pointer(where, "id"), _INVALID)
         for where, node in nodes:
-            if isinstance(node, graph.PlayClip) and node.loop_until:
+            if isinstance(node, graph.PlayClip) and node.await_marker:
+                self.check_marker(node.await_marker, pointer(where, "awaitMarker"))
+            elif isinstance(node, graph.WaitMarker):
+                self.check_marker(node.marker, pointer(where, "marker"))
+            elif isinstance(node, graph.PlayClip) and node.loop_until:
                 signals = [f"{identity}.completed" for identity in sorted(seen - {node.id})]
                 if node.loop_until not in signals:
                     message = tr(
