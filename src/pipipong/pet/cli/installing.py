@@ -55,6 +55,9 @@ def _requirements(playable: Playable) -> set[object]:
 
 
 def _accepted_by_enabling(home: Path, identity: str) -> set[object]:
+    """Loading hashes the whole installed copy, so it is done only for the pet in use."""
+    if current_id(home) != identity:
+        return set()
     try:
         return _requirements(catalog.find(home, identity).load())
     except UserError:

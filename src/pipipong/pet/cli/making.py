@@ -70,7 +70,6 @@ def convert(path: str, output: Path) -> None:
     try:
         with Job() as job:
             pet, _ = job.open(playable, listing.trusted)
-            is_atlas = isinstance(playable, Pack)
             files, lost = (
                 conversion.to_package(job, playable, pet)
                 if isinstance(playable, Pack)
@@ -78,7 +77,7 @@ def convert(path: str, output: Path) -> None:
             )
     except RefusedError as error:
         raise cannot_play(listing, error) from None
-    if is_atlas:
+    if isinstance(playable, Pack):
         _write_package(output, files, files.__getitem__)
     else:
         _write_atlas(output, files)

@@ -52,10 +52,6 @@ class Bridge:
     def pid(self) -> int | None:
         return self._link.pid if self._link else None
 
-    @property
-    def ready(self) -> bool:
-        return self._guard is not None
-
     def start(self, early: process.HeadStart | None = None) -> None:
         self.sandbox, self._has_sheet = None, early is not None and early.has_sheet
         try:
