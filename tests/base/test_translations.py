@@ -1,12 +1,13 @@
 import ast
 import json
+from collections import Counter
 from pathlib import Path
 from string import Formatter
 
 import pytest
 
 import pipipong
-from pipipong.base.i18n import CHINESE_CATALOG, language_of
+from pipipong.base.i18n import CHINESE_CATALOGS, language_of
 
 
 def sentences_in_the_source():
@@ -22,7 +23,9 @@ def fields(sentence):
 
 
 def test_every_sentence_has_a_translation_with_the_same_fields():
-    catalog = json.loads(CHINESE_CATALOG.read_bytes())
+    entries = [entry for file in CHINESE_CATALOGS.glob("*.json") for entry in json.loads(file.read_bytes()).items()]
+    catalog = dict(entries)
+    assert [english for english, count in Counter(english for english, _ in entries).items() if count > 1] == []
     assert set(catalog) == set(sentences_in_the_source())
     assert [english for english, chinese in catalog.items() if fields(english) != fields(chinese)] == []
 

@@ -1,4 +1,4 @@
-"""English and Simplified Chinese. The English sentence is the key of its translation in `zh_CN.json`."""
+"""English and Simplified Chinese. The English sentence is the key of its translation, in a file of `zh_CN/`."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-CHINESE_CATALOG = Path(__file__).with_name("zh_CN.json")
+CHINESE_CATALOGS = Path(__file__).with_name("zh_CN")
 
 
 def language_of(environment: Mapping[str, str]) -> str | None:
@@ -36,7 +36,8 @@ def language() -> str:
 
 @cache
 def _catalog(code: str) -> dict[str, str]:
-    return json.loads(CHINESE_CATALOG.read_bytes()) if code == "zh" else {}
+    files = CHINESE_CATALOGS.glob("*.json") if code == "zh" else ()
+    return {english: chinese for file in files for english, chinese in json.loads(file.read_bytes()).items()}
 
 
 def tr(sentence: str, /, **values: object) -> str:

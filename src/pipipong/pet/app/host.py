@@ -142,8 +142,8 @@ class Host:
             preferences.save(self.home, **preferences_to_change)
 
     @property
-    def starts_at_login(self) -> bool | None:
-        return autostart.is_enabled() if autostart.SUPPORTED else None
+    def starts_at_login(self) -> bool:
+        return autostart.is_enabled()
 
     def set_starts_at_login(self, wanted: bool) -> None:
         with self._saying_errors():

@@ -28,4 +28,5 @@ class Preferences(Struct, frozen=True):
     do_not_disturb: bool = False
     reduced_motion: bool = False
     mute: bool = False
+    hide_over_full_screen: bool = False
     spot: Spot | None = None

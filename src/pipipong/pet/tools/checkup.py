@@ -58,7 +58,7 @@ def examine(home: Path) -> Iterator[Check]:
             providers.open_session(SelectLoop(), lambda _event: None), tr("A locked screen goes unnoticed.")
         ),
         _("Pets"): lambda: _pets(home),
-        _("Start at login"): lambda: (Verdict.OK, str(autostart.entry_path()) if autostart.is_enabled() else tr("off")),
+        _("Start at login"): lambda: (Verdict.OK, tr("on") if autostart.is_enabled() else tr("off")),
         _("Running pet"): lambda: _running(home),
     }
     for subject, check in checks.items():

@@ -3,14 +3,12 @@
 Each platform is a module with a `confine(host_pid)` function, chosen here.
 """
 
-import sys
+from importlib import import_module
 
+from pipipong.base.system import THIS_PLATFORM
 from pipipong.pet.renderer.protocol import Ready
 
 
 def confine(host_pid: int) -> Ready:
-    if sys.platform == "linux":
-        from pipipong.pet.renderer.sandbox import linux
-
-        return linux.confine(host_pid)
-    return Ready([], confined=False)
+    ready: Ready = import_module(f"{__name__}.{THIS_PLATFORM}").confine(host_pid)
+    return ready

@@ -47,8 +47,7 @@ class PetMenu(QMenu):
         self._quiet.setChecked(controls.preferences.do_not_disturb)
         self._still.setChecked(controls.preferences.reduced_motion)
         self._mute.setChecked(controls.preferences.mute)
-        self._login.setVisible(controls.starts_at_login is not None)
-        self._login.setChecked(bool(controls.starts_at_login))
+        self._login.setChecked(controls.starts_at_login)
         self._hide.setText(tr("Show") if controls.hidden else tr("Hide"))
         group = _emptied(self._sizes)
         for name, size in SIZES.items():

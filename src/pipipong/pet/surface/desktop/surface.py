@@ -16,6 +16,7 @@ from pipipong.pet.renderer.protocol import Pixels, Raster
 from pipipong.pet.runtime.cues import ActionEnded, Cue, Move
 from pipipong.pet.runtime.motion import Motion
 from pipipong.pet.surface import placement
+from pipipong.pet.surface.desktop import native
 from pipipong.pet.surface.desktop.body import Body, Frame, frame_of, now_ms, screens
 from pipipong.pet.surface.desktop.bubble import Bubble
 from pipipong.pet.surface.desktop.effects import EffectWindows
@@ -60,6 +61,7 @@ class DesktopSurface(Surface):
 
     def attach(self, controls: Controls) -> None:
         self._controls = controls
+        self._native = native.for_this_platform()
         self._window = PetWindow(self._loop, self, self._button_is_down)
         self._window.screenChanged.connect(self._note_screens)
         self._connect_x11()
@@ -148,6 +150,7 @@ class DesktopSurface(Surface):
             if not QSystemTrayIcon.isSystemTrayAvailable():
                 self._farewell.start(_FAREWELL_SECONDS)
         self._hidden, self._locked = hidden, locked
+        self._native.set_over_full_screen(not self._controls.preferences.hide_over_full_screen)
         if hidden or locked or self._controls.preferences.reduced_motion:
             self._stand_still()
         self._window.setVisible(self._body.frame is not None and not hidden)
@@ -204,6 +207,7 @@ class DesktopSurface(Surface):
         window.composited = not self._hard_edges
         if self._x11:
             self._x11.refuse_shadow(window.winId())
+        self._native.adopt(window)
         return window
 
     def _animate(self) -> None:
@@ -228,7 +232,7 @@ class DesktopSurface(Surface):
     def _button_is_down(self) -> bool:
         if self._x11:
             return self._x11.left_button_is_down()
-        return bool(QGuiApplication.mouseButtons() & Qt.MouseButton.LeftButton)
+        return self._native.left_button_is_down()
 
     def _direction_to(self, x: int, y: int) -> int | None:
         if not (self._pet and self._pet.gaze):

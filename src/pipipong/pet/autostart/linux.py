@@ -1,7 +1,4 @@
-"""Start at login, by an XDG autostart entry.
-
-The entry names a launcher under the data home, which each start rewrites, so an upgrade or a new Python breaks nothing.
-"""
+"""An XDG autostart entry."""
 
 import os
 import re
@@ -9,11 +6,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from pipipong.base.errors import UserError, explaining_writes
+from pipipong.base.errors import explaining_writes
 from pipipong.base.files import write_atomically
-from pipipong.base.i18n import tr
-
-SUPPORTED = sys.platform == "linux"
 
 
 def entry_path() -> Path:
@@ -32,8 +26,6 @@ def is_enabled() -> bool:
 
 
 def set_enabled(home: Path, enabled: bool) -> None:
-    if not SUPPORTED:
-        raise UserError(tr("Start at login is not supported on this platform."))
     if enabled:
         _write(_launcher_path(home), _launcher(home), 0o700)
         _write(entry_path(), _entry(_launcher_path(home)), 0o644)
