@@ -4,13 +4,13 @@ A *sensor* is one platform's way to read one thing. A *watcher* holds a sensor f
 its readings into `Notice`s, and opens it again after a failure. Nothing wider than the scope leaves a watcher.
 """
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from pipipong.base.loop import Callback, Loop
 from pipipong.pet.model.notices import AppName
+from pipipong.pet.providers.clocks import Clock as Clock
 
 FULL_SCREEN = "host.fullScreen"
 """For the host alone, never for a package: `entered` and `left`, as a full-screen window takes and leaves the front."""
@@ -58,6 +58,10 @@ class Application(NamedTuple):
 
 class UnavailableError(Exception):
     """The text is the reason, as the user will read it."""
+
+
+class LimitError(UnavailableError):
+    """Something is too large. Finding that out is costly, so it is seldom tried again."""
 
 
 class Power(NamedTuple):
@@ -145,14 +149,3 @@ class Unsupported:
 
     def close(self) -> None:
         pass
-
-
-class Clock:
-    """Seconds that go on while the computer sleeps, and that setting the date does not disturb."""
-
-    def now(self) -> float:
-        return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
-
-    def slept(self) -> float:
-        """How much of that time was spent suspended."""
-        return self.now() - time.monotonic()
