@@ -1,0 +1,1 @@
+"""macOS. Nothing here needs the Accessibility, Screen Recording, Input Monitoring or Automation permission."""
