@@ -2,12 +2,11 @@
 
 import os
 import re
-import shlex
-import sys
 from pathlib import Path
 
-from pipipong.base.errors import explaining_writes
-from pipipong.base.files import write_atomically
+from pipipong.pet.autostart import launcher
+
+refresh_launcher = launcher.refresh
 
 
 def entry_path() -> Path:
@@ -27,39 +26,13 @@ def is_enabled() -> bool:
 
 def set_enabled(home: Path, enabled: bool) -> None:
     if enabled:
-        _write(_launcher_path(home), _launcher(home), 0o700)
-        _write(entry_path(), _entry(_launcher_path(home)), 0o644)
+        launcher.register(home, entry_path(), _entry(launcher.path(home)))
     else:
-        with explaining_writes(entry_path()):
-            entry_path().unlink(missing_ok=True)
+        launcher.unregister(entry_path())
 
 
-def refresh_launcher(home: Path) -> None:
-    path = _launcher_path(home)
-    if path.exists() and path.read_bytes() != _launcher(home):
-        _write(path, _launcher(home), 0o700)
-
-
-def _launcher_path(home: Path) -> Path:
-    return home / "bin" / "pipipong"
-
-
-def _launcher(home: Path) -> bytes:
-    # -P: a folder called pipipong in the working directory must not be imported.
-    command = f'PIPIPONG_HOME={shlex.quote(str(home))} exec {shlex.quote(sys.executable)} -P -m pipipong "$@"'
-    return os.fsencode(f"#!/bin/sh\n{command}\n")
-
-
-def _entry(launcher: Path) -> bytes:
+def _entry(program: Path) -> bytes:
     # The Desktop Entry Specification escapes twice: once for the quoted argument, once for the string value.
-    argument = (
-        re.sub(r'(["`$\\])', r"\\\1", str(launcher)).replace("\\", "\\\\").replace("\n", "\\n").replace("%", "%%")
-    )
+    argument = re.sub(r'(["`$\\])', r"\\\1", str(program)).replace("\\", "\\\\").replace("\n", "\\n").replace("%", "%%")
     lines = ("[Desktop Entry]", "Type=Application", "Name=PipiPong", f'Exec=/bin/sh "{argument}" run', "Terminal=false")
     return os.fsencode("\n".join(lines) + "\n")
-
-
-def _write(path: Path, data: bytes, mode: int) -> None:
-    with explaining_writes(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, data, mode)

@@ -1,0 +1,40 @@
+"""The shell script that Linux and macOS run at login, and the entry that names it."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from pipipong.base.errors import explaining_writes
+from pipipong.base.files import write_atomically
+
+
+def path(home: Path) -> Path:
+    return home / "bin" / "pipipong"
+
+
+def register(home: Path, entry_path: Path, entry: bytes) -> None:
+    _write(path(home), _script(home), 0o700)
+    _write(entry_path, entry, 0o644)
+
+
+def unregister(entry_path: Path) -> None:
+    with explaining_writes(entry_path):
+        entry_path.unlink(missing_ok=True)
+
+
+def refresh(home: Path) -> None:
+    if path(home).exists() and path(home).read_bytes() != _script(home):
+        _write(path(home), _script(home), 0o700)
+
+
+def _script(home: Path) -> bytes:
+    # -P: a folder called pipipong in the working directory must not be imported.
+    command = f'PIPIPONG_HOME={shlex.quote(str(home))} exec {shlex.quote(sys.executable)} -P -m pipipong "$@"'
+    return os.fsencode(f"#!/bin/sh\n{command}\n")
+
+
+def _write(file: Path, data: bytes, mode: int) -> None:
+    with explaining_writes(file):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(file, data, mode)
