@@ -1,4 +1,6 @@
 import os
+import re
+import sys
 
 import pytest
 from hypothesis import settings
@@ -9,6 +11,28 @@ os.environ["PIPIPONG_LANG"] = "en"
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
+
+# A test, or a module through `pytestmark`, that is about one system runs only there.
+SYSTEMS = {"linux": sys.platform == "linux", "posix": os.name == "posix", "windows": sys.platform == "win32"}
+_MODULE_MARK = re.compile(rf"^pytestmark = .*\bpytest\.mark\.({'|'.join(SYSTEMS)})\b", re.MULTILINE)
+
+
+def pytest_configure(config):
+    for system in SYSTEMS:
+        config.addinivalue_line("markers", f"{system}: runs only on {system}")
+
+
+def pytest_ignore_collect(collection_path):
+    """The mark is read from the text, because another system's module may not even import."""
+    if collection_path.suffix == ".py" and (mark := _MODULE_MARK.search(collection_path.read_text("utf-8"))):
+        return None if SYSTEMS[mark[1]] else True
+    return None
+
+
+def pytest_collection_modifyitems(config, items):
+    foreign = [item for item in items if not all(SYSTEMS.get(mark.name, True) for mark in item.iter_markers())]
+    config.hook.pytest_deselected(items=foreign)
+    items[:] = [item for item in items if item not in foreign]
 
 
 @pytest.fixture(autouse=True)

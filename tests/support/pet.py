@@ -12,11 +12,18 @@ import psutil
 from pipipong.base.local_socket import Client, NoServerError
 from pipipong.pet.app.requests import socket_path
 
-PIPIPONG = Path(sys.executable).with_name("pipipong")
+WINDOWS = sys.platform == "win32"
+PIPIPONG = Path(sys.executable).with_name("pipipong.exe" if WINDOWS else "pipipong")
+_INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP")
 
 
 def clean_environment(folder):
     """Nothing of the machine's own: no home, display, bus or language."""
+    windows_home = {
+        "USERPROFILE": str(folder / "home"),
+        "APPDATA": str(folder / "home" / "AppData" / "Roaming"),
+        "LOCALAPPDATA": str(folder / "home" / "AppData" / "Local"),
+    }
     return {
         "PATH": os.environ["PATH"],
         "HOME": str(folder / "home"),
@@ -25,7 +32,10 @@ def clean_environment(folder):
         "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={folder}/no-bus",
         "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/no-bus",
         "XDG_CACHE_HOME": str(folder / "cache"),
-        **{name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
+        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+        **(windows_home if WINDOWS else {}),
+        # Other systems have a display unless the login is a remote one.
+        **({} if sys.platform == "linux" else {"SSH_CONNECTION": "test"}),
     }
 
 
