@@ -110,6 +110,50 @@ class Builder:
         self.files[CUSTOM_ACTIONS]["actions"].append(declared)
         return declared
 
+    def capability(self, name, provider, group="optional", purpose="The dot jumps when this happens.", **fields):
+        """`cap.<name>`."""
+        kind = "filesystem.directoryChanges" if provider == "filesystem.watch" else provider
+        self.files[TEXTS][f"purpose.{name}"] = purpose
+        on_denied = {"required": "disablePackage", "optional": "disableDependentTriggers"}.get(group)
+        declared = {
+            "id": f"cap.{name}",
+            "capability": f"{kind}.observe",
+            "purposeKey": f"purpose.{name}",
+            "dataLevel": "statusOnly",
+            "retention": "none",
+            "networkTransmission": "none",
+            **({"onDenied": on_denied} if on_denied else {}),
+            **fields,
+        }
+        return self._declare(group, declared)
+
+    def directory(self, name):
+        return self._declare("resources", {"id": f"dir.{name}", "type": "userSelectedDirectory"})
+
+    def application(self, name, **matchers):
+        return self._declare(
+            "resources", {"id": f"app.{name}", "type": "application", "displayName": name, "matchers": matchers}
+        )
+
+    def trigger(self, name, provider, event, then=None, when=None, **fields):
+        """`trigger.<name>`. It plays `custom.<name>`, which is 200 ms long unless it exists already."""
+        if all(action["id"] != f"custom.{name}" for action in self.files[CUSTOM_ACTIONS]["actions"]):
+            self.clip(name)
+            self.action(name)
+        declared = {
+            "id": f"trigger.{name}",
+            "when": {"provider": provider, "event": event, **(when or {})},
+            "then": {"action": f"custom.{name}", **(then or {})},
+            **fields,
+        }
+        self.files[TRIGGERS]["triggers"].append(declared)
+        return declared
+
+    def _declare(self, group, declared):
+        self.files[CAPABILITIES] = self.files[CAPABILITIES] or {}
+        self.files[CAPABILITIES].setdefault(group, []).append(declared)
+        return declared
+
     def data(self):
         return {
             name: value if isinstance(value, bytes) else json.dumps(value, ensure_ascii=False).encode()

@@ -4,13 +4,17 @@ import tempfile
 from pathlib import Path
 
 from pipipong.pet.formats.ppas.reader import open_package
-from pipipong.pet.model.behavior import Behavior
-from pipipong.pet.tools.simulation import Line, as_json, simulate
+from pipipong.pet.tools.script import Line
+from pipipong.pet.tools.simulation import Simulation
+
+
+def package_of(builder):
+    with tempfile.TemporaryDirectory() as folder:
+        return open_package(builder.folder(Path(folder)))
 
 
 def pet_of(builder):
-    with tempfile.TemporaryDirectory() as folder:
-        return open_package(builder.folder(Path(folder))).pet
+    return package_of(builder).pet
 
 
 def happens(at, name, **fields):
@@ -20,10 +24,15 @@ def happens(at, name, **fields):
     return Line(at, provider=providers[family], event=event, fields=fields) if family in providers else Line(at, name)
 
 
+def notice(at, provider, event, fields=None, **details):
+    return Line(at, provider=provider, event=event, fields=fields or {}, **details)
+
+
 class Record:
-    def __init__(self, builder, *script, seed=0, until=None, platform="linux"):
-        cues = simulate(pet_of(builder), Behavior(), list(script), platform=platform, seed=seed, until_ms=until)
-        self.lines = [as_json(at, cue) for at, cue in cues]
+    def __init__(self, builder, *script, seed=0, until=None, platform="linux", deny=()):
+        package = package_of(builder)
+        simulation = Simulation(package, package.pet, platform=platform, seed=seed, denied=deny)
+        self.lines = [output.as_json() for output in simulation.run(list(script), until)]
 
     def of(self, kind, *fields):
         return [(line["at"], *(line[field] for field in fields)) for line in self.lines if line["type"] == kind]
@@ -36,6 +45,14 @@ class Record:
     def starts(self):
         """Without the idle that every record begins with."""
         return self.of("action.started", "action")[1:]
+
+    @property
+    def matches(self):
+        return [(at, name.removeprefix("trigger.")) for at, name in self.of("trigger.matched", "triggerId")]
+
+    @property
+    def skips(self):
+        return self.of("trigger.skipped", "reason")
 
     def end_of(self, action):
         return next((at, result) for at, name, result in self.of("action.ended", "action", "result") if name == action)

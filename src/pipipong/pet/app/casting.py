@@ -10,7 +10,7 @@ from pipipong.base.i18n import tr
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.library import catalog
 from pipipong.pet.library.catalog import Listing, Playable
-from pipipong.pet.model.findings import Code, RefusedError
+from pipipong.pet.model.findings import RefusedError
 from pipipong.pet.model.preferences import Preferences
 
 
@@ -81,18 +81,11 @@ def note_started(home: Path, role: Role) -> None:
             installer.note_started(home, role.listing.install)
 
 
-def require_consent(role: Role, allowed: tuple[str, ...], basic: bool) -> None:
-    """PPAS §12.4: a package becomes the user's pet only with all that it requires, or in a reduced mode it declares."""
-    required = role.playable.capabilities.required if isinstance(role.playable, Package) else ()
-    refused = [each for each in required if each.id not in allowed and not (basic and each.on_denied == "basicMode")]
-    if refused:
-        import shlex
+def lacks_consent(home: Path, role: Role) -> bool:
+    """PPAS §12.4: a package becomes the user's pet only after its card was shown, and with all that it requires."""
+    if not isinstance(role.playable, Package) or not role.playable.capabilities.everything:
+        return False
+    from pipipong.pet.library import grants
 
-        flags = " ".join(f"--allow {shlex.quote(each.id)}" for each in required)
-        message = tr(
-            "“{name}” needs your permission first. Read what for with “pipipong show {id}”, then run: {command}",
-            name=role.listing.name,
-            id=role.listing.id,
-            command=f"pipipong enable {role.listing.id} {flags}",
-        )
-        raise UserError(f"{message} ({Code.PERMISSION_DENIED})")
+    access = grants.load(home, role.listing)
+    return not access.accepted or not access.suffices(role.playable)

@@ -57,6 +57,7 @@ def _carry_out(host: Host, request: requests.Request) -> JsonObject | None:
 
 
 def _reload(host: Host, request: requests.Reload) -> None:
+    host.senses.reload()
     stored = preferences.load(host.home)
     if request.preference in stored.__struct_fields__:
         host.adopt(**{request.preference: getattr(stored, request.preference)})
@@ -76,6 +77,8 @@ def _status(host: Host) -> JsonObject:
     sessions |= {entry.session: entry for entry in entries.values() if entry.family is Family.SESSION}
     local = host.tracker.local
     watching = local.counts_minutes and host.tracker.follows_input
+    own = [each.id for each in host.presence.providers if watching and each.availability.available]
+    triggers = host.senses.status()
     return {
         "running": True,
         "pid": os.getpid(),
@@ -85,8 +88,8 @@ def _status(host: Host) -> JsonObject:
         "action": host.stage.action,
         "window": host.surface.geometry(),
         "sessions": [{"id": each.session, "source": each.source, "state": each.state} for each in sessions.values()],
-        "watchers": [each.id for each in host.presence.providers if watching and each.availability.available],
-        "recentTriggers": [],  # Triggers are validated, but this version runs none.
+        **triggers,
+        "watchers": list(dict.fromkeys((*own, *triggers["watchers"]))),
         "clip": player.cue.clip if player.cue else None,
         "message": speech.text,
         "tone": speech.tone,
@@ -95,11 +98,13 @@ def _status(host: Host) -> JsonObject:
         "sessionMinutes": round(local.minutes, 2) if local.counts_minutes else None,
         "surface": host.surface.kind,
         "hidden": host.hidden,
+        "covered": host.covered,
         "locked": host.presence.locked,
         "size": host.preferences.size,
         "doNotDisturb": host.preferences.do_not_disturb,
         "reducedMotion": host.preferences.reduced_motion,
         "mute": host.preferences.mute,
+        "hideOverFullScreen": host.preferences.hide_over_full_screen,
         "soundsPlayed": host.stage.speaker.sounds_played if host.stage.speaker else 0,
         "frameBytes": player.frames.bytes_held,
         "framesDrawn": player.frames_drawn,

@@ -1,15 +1,20 @@
 """Turns poses, news and gestures into directions for the scheduler. No I/O, so `simulate` uses it too."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from pipipong.pet.activity.events import State
 from pipipong.pet.activity.view import Announcement, Pose
-from pipipong.pet.model.conditions import Scalar
-from pipipong.pet.model.pet import Core, Pet, Priority
-from pipipong.pet.renderer.protocol import Direction, Drag, Play, SetContext, SetState
+from pipipong.pet.model.conditions import Fields, Scalar
+from pipipong.pet.model.pet import LEADING_MODES, Core, Pet, Priority
+from pipipong.pet.renderer.protocol import Direction, Drag, Matched, Play, SetContext, SetState
 from pipipong.pet.runtime.scheduler import Facing
 from pipipong.pet.surface.interface import Gesture
+
+if TYPE_CHECKING:
+    from pipipong.pet.model.triggers import Trigger
 
 OWED_SECONDS = 10
 """News that a loading or dying renderer never played is played by the next one, if it is this fresh."""
@@ -37,9 +42,16 @@ class Director:
         self._context: dict[str, Scalar] = {}
         self._facing: Facing | None = None
         self._owed: deque[tuple[float, Announcement | str]] = deque(maxlen=3)
+        self._owed_matches: deque[tuple[float, Matched]] = deque(maxlen=8)
+        self._last_facing: Facing = "right"
         self.pose = Pose(State.IDLE)
         self.user_asked = False
         """The last thing to be played was a click's answer, or was named by the user."""
+
+    @property
+    def context(self) -> Fields:
+        """For the conditions of triggers. A transform lasts only for its action, so the scale is that of rest."""
+        return {"context.pet.facing": self._last_facing, "context.pet.scale": 1.0, **self._context}
 
     def begin(self, pet: Pet, now: float, *, wakes: bool) -> None:
         """A scheduler has started, and knows nothing yet."""
@@ -52,11 +64,36 @@ class Director:
         self._owed.clear()
         for wish in owed:
             self._grant(wish)
+        while self._owed_matches:
+            asked_at, matched = self._owed_matches.popleft()
+            if now - asked_at < OWED_SECONDS:
+                self._send(matched)
         if self._facing:
             self._send(Drag(self._facing))
 
     def end(self) -> None:
         self._pet = None
+
+    def forget_matches(self) -> None:
+        """Another pet is next."""
+        self._owed_matches.clear()
+
+    @contextmanager
+    def matching(self, triggers: "list[Trigger]", now: float) -> Iterator[None]:
+        """The block asks for the core action that their event causes. Some go before it, and the others after."""
+        reactions = self._pet.reactions if self._pet else {}
+        leading = [each for each in triggers if each.id in reactions and reactions[each.id].mode in LEADING_MODES]
+        self.match(leading, now)
+        yield
+        self.match([each for each in triggers if each not in leading], now)
+
+    def match(self, triggers: "list[Trigger]", now: float) -> None:
+        for trigger in triggers:
+            matched = Matched(trigger.id, trigger.when.provider)
+            if self._pet:
+                self._send(matched)
+            else:
+                self._owed_matches.append((now, matched))
 
     def note_started(self, action: str) -> None:
         for owed in [owed for owed in self._owed if self._direction(owed[1]).action == action]:
@@ -89,9 +126,12 @@ class Director:
             self._grant(wish)
 
     def react(self, gesture: Gesture) -> None:
+        if gesture is Gesture.HOVER_ENDED:
+            return
         self.user_asked = gesture is not Gesture.HOVER_STARTED
         if gesture in _FACINGS:
             self._facing = _FACINGS[gesture]
+            self._last_facing = self._facing or self._last_facing
         if self._pet:
             self._send(_REACTIONS.get(gesture) or Drag(self._facing))
 

@@ -1,32 +1,37 @@
 """The running pet. It carries out what the user and the sources ask, and then shows what follows from it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from pipipong.base.errors import UserError
+from pipipong.base.i18n import tr
 from pipipong.base.log import Log
 from pipipong.base.loop import Callback, Loop
 from pipipong.base.memory import release_free_memory
-from pipipong.pet import autostart
-from pipipong.pet.activity.events import Event
+from pipipong.pet import autostart, providers
+from pipipong.pet.activity import happenings
+from pipipong.pet.activity.events import Event, Family
 from pipipong.pet.activity.tracker import Tracker
 from pipipong.pet.activity.view import Speech
 from pipipong.pet.app import casting
 from pipipong.pet.app.casting import Role
 from pipipong.pet.app.options import Options
 from pipipong.pet.app.presence import Presence
+from pipipong.pet.app.senses import Senses
+from pipipong.pet.app.spawning import start_detached
 from pipipong.pet.app.stage import Stage, StageEvents
 from pipipong.pet.app.state_watch import StateFileWatch
 from pipipong.pet.library import catalog, preferences
 from pipipong.pet.model.behavior import Behavior, Program, Tone
 from pipipong.pet.model.findings import Finding, RefusedError
+from pipipong.pet.model.notices import Notice
 from pipipong.pet.model.pet import Clip
 from pipipong.pet.model.preferences import Preferences
-from pipipong.pet.providers.interface import Clock
+from pipipong.pet.providers.interface import FULL_SCREEN, Clock, Scope, Watcher
 from pipipong.pet.renderer.process import HeadStart
 from pipipong.pet.surface.interface import Gesture, PetChoice, Surface
 
@@ -65,15 +70,26 @@ class Host:
         )
         self.view = self.tracker.update(now)
         self.presence = Presence(self.tracker, self._clock, self._apply_settings)
-        self.stage = Stage(loop, surface, log, StageEvents(self._on_loaded, self._on_refused, self._on_visible))
+        events = StageEvents(self._on_loaded, self._on_refused, self._on_visible, self._on_trigger_settled)
+        self.stage = Stage(loop, surface, log, events)
+        self.senses = Senses(loop, home, self.stage, lambda: self.preferences.do_not_disturb, lambda: self.out_of_sight)
+        self._interactions = happenings.Interactions()
+        self._full_screen: Watcher | None = None
+        self.covered = False
+        """Hidden because a full-screen application is in front."""
         self.state_file = options.state_file and StateFileWatch(
             loop, options.state_file, lambda: self.role.playable.behavior.events, self._on_state_file, warn
         )
+        self._last_from_file: object = None
         self._tick = loop.timer(self._on_tick)
         self._tick_due = 0.0
         self._settling = loop.timer(self._settle)
         self._probation = loop.timer(self._pass_probation)
         self._on_started: Callback | None = None
+
+    @property
+    def out_of_sight(self) -> bool:
+        return self.hidden or self.covered
 
     def start(self, early: HeadStart, on_started: Callback) -> None:
         self._on_started = on_started
@@ -86,6 +102,9 @@ class Host:
     def close(self) -> None:
         if self._probation.active and self.stage.action:
             self._pass_probation()
+        self.senses.serve(None)
+        if self._full_screen:
+            self._full_screen.close()
         self.stage.close()
         self.presence.close()
         self.surface.close()
@@ -95,8 +114,8 @@ class Host:
 
     def emit(self, event: Event) -> None:
         self.presence.notice_suspend()
-        self.tracker.emit(event, self._clock.now(), can_see_input=self.presence.sees_input)
-        self._refresh()
+        with self._telling_triggers(event):
+            self.tracker.emit(event, self._clock.now(), can_see_input=self.presence.sees_input)
 
     def dismiss(self, session: str | None) -> None:
         self.tracker.dismiss_all(self._clock.now(), session)
@@ -110,9 +129,10 @@ class Host:
             self.tracker.dismiss_all(self._clock.now())
         self._refresh()
         calm = self.preferences.do_not_disturb or self.preferences.reduced_motion
-        if gesture is not Gesture.HOVER_STARTED or not calm:
-            self.stage.note_place()
-            self.stage.director.react(gesture)
+        with self.senses.noticing(happenings.INTERACTION, self._interactions.of_gesture(gesture, self._clock.now())):
+            if gesture is not Gesture.HOVER_STARTED or not calm:
+                self.stage.note_place()
+                self.stage.director.react(gesture)
 
     def frame_of(self, clip: Clip, picture: int) -> Any | None:
         return self.stage.player.frame_of(clip, picture)
@@ -163,9 +183,14 @@ class Host:
     def choose_pet(self, identity: str) -> None:
         with self._saying_errors():
             role = Role.of(catalog.find(self.home, identity))
-            if role.listing.path != self.role.listing.path:
-                casting.require_consent(role, allowed=(), basic=False)
+            if casting.lacks_consent(self.home, role):
+                start_detached(self.home, "settings", "--enable", "--", role.listing.id)
+            elif role.listing.path != self.role.listing.path:
                 self.switch_to(role, remember=True)
+
+    def open_settings(self) -> None:
+        with self._saying_errors():
+            start_detached(self.home, "settings")
 
     def switch_to(self, role: Role, *, remember: bool = False) -> None:
         """If its pictures turn out to be refused, the previous pet comes back and says why."""
@@ -173,6 +198,8 @@ class Host:
         self.role, self._remember_when_loaded = role, remember
         self._probation.stop()
         self.stage.load(role.playable, role.listing.trusted)
+        if not self._on_started:
+            self._start_senses()
         self._refresh()
 
     def say_problem(self, text: str) -> None:
@@ -186,6 +213,26 @@ class Host:
             yield
         except UserError as error:
             self.say_problem(str(error))
+
+    @contextmanager
+    def _telling_triggers(self, event: Event) -> Iterator[None]:
+        """Around giving an event to the tracker."""
+        entry = self.tracker.board.entries.get((Family.SESSION, event.session))
+        was = entry.state if entry else None
+        yield
+        self.stage.director.set_context(self.tracker.task_context)
+        with self.senses.noticing(*happenings.of_event(event, was, self.tracker.task_context)):
+            self._refresh()
+
+    def _start_senses(self) -> None:
+        with self._saying_errors():
+            self.senses.serve(self.role)
+            is_chosen = self.role.listing.install and self.role.listing.id == self.preferences.pet
+            if is_chosen and casting.lacks_consent(self.home, self.role):
+                self.say_problem(tr("I notice nothing until you allow it in Settings."))
+
+    def _on_trigger_settled(self, trigger: str, outcome: str) -> None:
+        self.senses.note_outcome(trigger, outcome)
 
     def _behavior(self, role: Role) -> Behavior:
         behavior = role.playable.behavior
@@ -230,6 +277,8 @@ class Host:
             return
         started()
         self.presence.start(self._loop)
+        self._start_senses()
+        self._apply_settings()
         self.surface.settle()
         with suppress(OSError, UserError):
             autostart.refresh_launcher(self.home)
@@ -237,8 +286,27 @@ class Host:
         release_free_memory()
 
     def _on_state_file(self, event: Event | None) -> None:
-        self.tracker.read_state_file(event, self._clock.now())
+        # A file that says again what it said is no new event.
+        is_new = event is not None and (event.event, event.progress) != self._last_from_file
+        self._last_from_file = event and (event.event, event.progress)
+        with self._telling_triggers(event) if event and is_new else nullcontext():
+            self.tracker.read_state_file(event, self._clock.now())
         self._refresh()
+
+    def _on_full_screen(self, notice: Notice) -> None:
+        self.covered = notice.event == "entered"
+        self._apply_settings()
+
+    def _follow_full_screen(self) -> None:
+        wanted = self.preferences.hide_over_full_screen and self.surface.kind == "window" and not self._on_started
+        if wanted and self._full_screen is None:
+            self._full_screen = providers.watch(
+                self._loop, Scope(FULL_SCREEN), self._on_full_screen, self._apply_settings
+            )
+        elif self._full_screen and not wanted:
+            self._full_screen.close()
+            self._full_screen = None
+        self.covered &= self._full_screen is not None and self._full_screen.availability.available
 
     def _on_tick(self) -> None:
         self._tick.stop()
@@ -247,10 +315,12 @@ class Host:
 
     def _apply_settings(self) -> None:
         self.tracker.do_not_disturb = self.preferences.do_not_disturb
+        self._follow_full_screen()
+        self.surface.set_covered(self.covered)
         self.surface.set_visibility(self.hidden, self.presence.locked)
         chosen = self.preferences
         self.stage.configure(
-            paused=self.hidden or self.presence.locked,
+            paused=self.out_of_sight or self.presence.locked,
             reduced_motion=chosen.reduced_motion,
             muted=chosen.mute or chosen.do_not_disturb,
         )

@@ -53,6 +53,7 @@ class Reload(_Request, frozen=True):
     pet: str | None = None
     """The pet that was installed, removed, enabled or disabled."""
     preference: str | None = None
+    """Whatever else is named, the grants are read again."""
 
 
 Request = Status | Stop | Emit | Play | Dismiss | Hide | Show | Reload

@@ -36,6 +36,8 @@ class StageEvents:
     refused: Callable[[UserError], None]
     visible: Callback
     """There is something to see: the first frame of a pet, or the fallback."""
+    trigger_settled: Callable[[str, str], None]
+    """Its id, and "played" or why it was not."""
 
 
 class Stage:
@@ -52,12 +54,18 @@ class Stage:
         self._has_graphs = False
         self._paused = self._reduced_motion = self._muted = self._announced_visible = False
         self.action: str | None = None
+        self._answers: set[str] = set()
+        """The triggers that answer the user's hand."""
+        self._is_triggered = False
 
     def load(self, playable: Playable, trusted: bool, early: HeadStart | None = None) -> None:
         """Each pet gets a renderer of its own, so that one cannot leave anything behind for the next."""
         self.close()
         self._name, self._pet, self._announced_visible, self.speaker = playable.name, None, False, None
+        self.director.forget_matches()
         self._has_graphs = isinstance(playable, Package)
+        triggers = playable.triggers if isinstance(playable, Package) else ()
+        self._answers = {trigger.id for trigger in triggers if trigger.when.provider == "pet.interaction"}
         if isinstance(playable, Package) and playable.pet.sounds:
             from pipipong.pet.surface.sound.speaker import Speaker
 
@@ -123,9 +131,12 @@ class Stage:
         assert self._pet
         match cue:
             case cues.ActionStarted():
-                self._on_started(self._pet, cue.action)
+                self._on_started(self._pet, cue)
             case cues.ActionEnded():
-                self._on_ended(cue)
+                if not cue.parallel:
+                    self._on_ended(cue)
+            case cues.TriggerSkipped():
+                self._events.trigger_settled(cue.trigger_id, cue.reason)
             case cues.PlayClip():
                 self.player.play(cue)
                 if not self.player.draws:
@@ -136,7 +147,8 @@ class Stage:
             case cues.SafeIdle():
                 self._events.refused(UserError(tr("Even its idle action fails. Run “pipipong validate” on it.")))
             case _:
-                self._surface.perform(cue, unasked=self.action in LASTING_ACTIONS or not self.director.user_asked)
+                is_asked_for = self.director.user_asked and not self._is_triggered
+                self._surface.perform(cue, unasked=self.action in LASTING_ACTIONS or not is_asked_for)
                 self.note_place()
 
     def pixels(self, pixels: protocol.Pixels) -> None:
@@ -147,8 +159,13 @@ class Stage:
         self._log.write(f"{Code.ASSET_MISSING}: picture {picture} could not be drawn")
         self.player.receive(None)
 
-    def _on_started(self, pet: Pet, action: str) -> None:
-        self.action = action
+    def _on_started(self, pet: Pet, cue: cues.ActionStarted) -> None:
+        if cue.trigger_id:
+            self._events.trigger_settled(cue.trigger_id, "played")
+        if cue.parallel:
+            return
+        self.action = action = cue.action
+        self._is_triggered = cue.trigger_id is not None and cue.trigger_id not in self._answers
         self.director.note_started(action)
         if self.speaker and action not in LASTING_ACTIONS:
             nodes = (node for _, node in graph.walk(pet.actions[action].graph))

@@ -21,7 +21,8 @@ _MODULES = {
     "packs": "validate preview simulate",
     "making": "pack convert",
     "installing": "install rollback uninstall",
-    "pets": "list show enable disable set",
+    "pets": "list show disable set",
+    "permissions": "enable allow revoke bind trigger permissions applications",
     "doctor": "doctor",
 }
 _MODULE_OF = {command: module for module, commands in _MODULES.items() for command in commands.split()}

@@ -11,8 +11,6 @@ from pipipong.base.system import THIS_PLATFORM
 from pipipong.base.text import plain
 from pipipong.pet.app.casting import cannot_play
 from pipipong.pet.cli import shared
-from pipipong.pet.formats.ppas.package import Package
-from pipipong.pet.formats.ppas.reading import unknown
 from pipipong.pet.library import catalog
 from pipipong.pet.library.catalog import Listing, Playable
 from pipipong.pet.model.findings import Finding, RefusedError
@@ -56,14 +54,6 @@ def check(listing: Listing, platform: str = THIS_PLATFORM, *, quiet: bool = Fals
     for finding in () if quiet else report.findings:
         shared.warn(str(finding))
     return report.playable, report.pet
-
-
-def require_capabilities(playable: Playable, names: tuple[str, ...]) -> None:
-    declared = [each.id for each in playable.capabilities.everything] if isinstance(playable, Package) else []
-    for name in names:
-        if name not in declared:
-            message = tr("There is no capability called “{name}”.", name=plain(name))
-            raise UserError(f"{message} {unknown(name, declared)}")
 
 
 def finding_json(finding: Finding) -> dict[str, str]:

@@ -16,9 +16,11 @@ from pipipong.pet.formats.atlas.pack import Pack
 from pipipong.pet.formats.ppas.consent import permission_card
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.library.catalog import Playable
+from pipipong.pet.manager.permissions import require_capabilities
 from pipipong.pet.model.findings import RefusedError
 from pipipong.pet.model.pet import Pet
 from pipipong.pet.renderer.job import Job
+from pipipong.pet.tools import script as scripts
 from pipipong.pet.tools import simulation
 
 
@@ -108,15 +110,16 @@ def _own_pictures(playable: Playable) -> set[Path]:
 @shared.platform_option
 @click.option("--deny", multiple=True, metavar="CAP", help=tr("Treat this capability as refused."))
 @click.option("--seed", type=int, default=0, help=tr("The same seed makes the same random choices."))
-@click.option("--until", type=shared.Number(0, simulation.LATEST_MS), metavar="MS", help=tr("Stop at this time."))
+@click.option("--until", type=shared.Number(0, scripts.LATEST_MS), metavar="MS", help=tr("Stop at this time."))
 def simulate(path: str, script: Path, platform: str, deny: tuple[str, ...], seed: int, until: float | None) -> None:
     playable, pet = checking.check(checking.listing_named(path), platform, quiet=True)
-    checking.require_capabilities(playable, deny)
-    lines = simulation.read_script(script, pet)
-    if any(line.needs_triggers for line in lines):
-        shared.warn(tr("This version runs no triggers, so system events in the script have no effect."))
-    for at_ms, cue in simulation.simulate(pet, playable.behavior, lines, platform=platform, seed=seed, until_ms=until):
-        sys.stdout.write(json.dumps(simulation.as_json(at_ms, cue)) + "\n")
+    require_capabilities(playable, deny)
+    package = playable if isinstance(playable, Package) else None
+    lines = scripts.read_script(script, pet, [each.id for each in package.capabilities.resources] if package else ())
+    if package and not simulation.access_without(package, deny).suffices(package):
+        shared.warn(tr("Without a permission that it requires, a package is not enabled, and no trigger of it runs."))
+    for output in simulation.Simulation(playable, pet, platform=platform, seed=seed, denied=deny).run(lines, until):
+        sys.stdout.write(json.dumps(output.as_json()) + "\n")
     sys.stdout.flush()
 
 

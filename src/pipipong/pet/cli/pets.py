@@ -1,17 +1,13 @@
 """Commands that list pets, choose one, and change preferences. Each reaches a running pet before it returns."""
 
-from pathlib import Path
-
 import click
 import msgspec
 
-from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr, translatable
 from pipipong.base.system import THIS_PLATFORM
 from pipipong.base.text import plain
-from pipipong.pet.app import casting, client, requests
-from pipipong.pet.cli import shared
-from pipipong.pet.cli.checking import check, finding_json, require_capabilities
+from pipipong.pet.cli import reports, shared
+from pipipong.pet.cli.checking import check, finding_json
 from pipipong.pet.formats.atlas.pack import Pack
 from pipipong.pet.formats.atlas.reader import NO_VERSION
 from pipipong.pet.formats.ppas.consent import permission_card
@@ -19,8 +15,10 @@ from pipipong.pet.formats.ppas.cover import Cover
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.library import catalog, installer, preferences
 from pipipong.pet.library.catalog import Listing, Source
+from pipipong.pet.manager import pets, versions
+from pipipong.pet.manager.details import details_of
+from pipipong.pet.manager.differences import differences
 from pipipong.pet.model.findings import RefusedError
-from pipipong.pet.model.preferences import BUILTIN_ID
 
 _SOURCE_NAMES = {
     Source.BUILTIN: translatable("built in"),
@@ -29,21 +27,15 @@ _SOURCE_NAMES = {
     Source.PETDEX: "Petdex",
 }
 _SWITCHES = {"on": True, "off": False}
-
-
-def current_id(home: Path) -> str:
-    chosen = preferences.load(home)
-    try:
-        return catalog.current(home, chosen).id
-    except UserError:
-        return BUILTIN_ID
+_THEMES = {name: name for name in ("system", "light", "dark")}
+_PREFERENCES = ("size", "do-not-disturb", "reduced-motion", "mute", "hide-over-full-screen", "start-at-login", "theme")
 
 
 @click.command("list", help=tr("List your pets, with those of Codex and Petdex."), epilog=shared.example("list --json"))
 @shared.json_option
 def list_pets(as_json: bool) -> None:
     home = shared.home()
-    listings, current = list(catalog.listings(home)), current_id(home)
+    listings, current = list(catalog.listings(home)), pets.current_id(home)
     if as_json:
         shared.say_json([_describe(listing, current) for listing in listings])
         return
@@ -93,6 +85,8 @@ def show(identity: str, as_json: bool) -> None:
     previous = installer.versions(home, listing.id)[1] if listing.install else None
     label = None if listing.trusted else shared.unverified_label()
     card = permission_card(package, THIS_PLATFORM) if package else None
+    state = details_of(home, listing, package, pets.status(home)) if package else None
+    changed = differences(versions.package_of(home, previous), playable) if previous else []
     if as_json:
         details = {
             "label": label,
@@ -103,8 +97,10 @@ def show(identity: str, as_json: bool) -> None:
             "triggers": msgspec.to_builtins(package.triggers) if package else [],
             "capabilities": msgspec.to_builtins(package.capabilities) if package else {},
             "permissions": card,
+            **(reports.details_json(state) if state else {}),
+            "differences": [each._asdict() for each in changed],
         }
-        shared.say_json(_describe(listing, current_id(home)) | details)
+        shared.say_json(_describe(listing, pets.current_id(home)) | details)
         return
     facts = {
         "ID": listing.id,
@@ -113,74 +109,49 @@ def show(identity: str, as_json: bool) -> None:
         tr("Author"): playable.author,
         tr("Licence"): playable.license,
         tr("About"): playable.description,
+        tr("Profile"): package and f"Core {package.profile}",
         tr("Actions"): plain(", ".join(pet.actions), 4000),
         tr("Folder"): listing.path,
     }
     lines = [playable.name, *(f"  {name}: {value}" for name, value in facts.items() if value), label and f"  {label}"]
-    shared.say("\n".join(filter(None, (*lines, card and f"\n{card}"))))
-
-
-@click.command(help=tr("Make a pet the current one."), epilog=shared.example("enable pipi"))
-@click.argument("identity", metavar="ID")
-@click.option("--allow", multiple=True, metavar="CAP", help=tr("Accept a capability that the package requires."))
-@click.option("--basic", is_flag=True, help=tr("Do without them, if the package has a basic mode."))
-def enable(identity: str, allow: tuple[str, ...], basic: bool) -> None:
-    listing = catalog.find(shared.home(), identity)
-    playable, _ = check(listing)
-    require_capabilities(playable, allow)
-    if isinstance(playable, Package) and playable.capabilities.everything:
-        shared.say(permission_card(playable, THIS_PLATFORM) + "\n")
-    casting.require_consent(casting.Role(listing, playable), allow, basic)
-    preferences.save(shared.home(), **listing.choice)
-    client.ask(shared.home(), requests.Reload(preference="pet"))
-    if isinstance(playable, Package) and playable.triggers:
-        shared.say(tr("This version runs no triggers, so nothing is watched and nothing has been granted."))
-    shared.say(tr("{name} is your pet now.", name=listing.name))
+    lines += ["\n" + reports.details(package, state) if package and state else "", reports.differences(changed)]
+    shared.say("\n".join(filter(None, lines)))
 
 
 @click.command(help=tr("Stop using a pet, and go back to the built-in one."), epilog=shared.example("disable my-pet"))
 @click.argument("identity", metavar="ID")
 def disable(identity: str) -> None:
     listing = catalog.find(shared.home(), identity)
-    if listing.source is Source.BUILTIN:
-        raise UserError(tr("The built-in pet stands in for all others. Enable another, or run “pipipong stop”."))
-    retire(listing)
+    pets.disable(shared.home(), listing)
     shared.say(tr("{name} is not in use.", name=listing.name))
-
-
-def retire(listing: Listing) -> None:
-    home = shared.home()
-    if current_id(home) == listing.id:
-        preferences.save(home, **catalog.builtin().choice)
-    running = client.ask(home, requests.Status())
-    if running and running["pet"] == listing.id:
-        client.ask(home, requests.Reload(preference="pet"))
-
-
-def _store(**change: object) -> None:
-    preferences.save(shared.home(), **change)
-    for name in change:
-        client.ask(shared.home(), requests.Reload(preference=name))
 
 
 @click.command(
     "set",
-    help=tr("Change what the pet's menu can change."),
+    help=tr("Change a preference, or show them all."),
     epilog=shared.example("set size large", "set do-not-disturb on", "set start-at-login on"),
 )
-@click.argument("name", type=click.Choice(["size", "do-not-disturb", "reduced-motion", "mute", "start-at-login"]))
-@click.argument("value")
-def set_preference(name: str, value: str) -> None:
+@click.argument("name", type=click.Choice(_PREFERENCES), required=False)
+@click.argument("value", required=False)
+def set_preference(name: str | None, value: str | None) -> None:
+    from pipipong.pet import autostart
+
+    home = shared.home()
+    if name is None or value is None:
+        now = {**msgspec.structs.asdict(preferences.load(home)), "start_at_login": autostart.is_enabled()}
+        for each in (name,) if name else _PREFERENCES:
+            shown = now[each.replace("-", "_")]
+            shared.say(f"{each} {('on' if shown else 'off') if isinstance(shown, bool) else shown}")
+        return
+    choices = _THEMES if name == "theme" else _SWITCHES
     if name == "size":
-        _store(size=shared.SizeType().convert(value, None, click.get_current_context()))
-    elif value.lower() not in _SWITCHES:
-        raise click.BadParameter(tr("Use one of: {choices}.", choices=", ".join(_SWITCHES)))
+        pets.set_preference(home, name, shared.SizeType().convert(value, None, click.get_current_context()))
+    elif value.lower() not in choices:
+        raise click.BadParameter(tr("Use one of: {choices}.", choices=", ".join(choices)))
     elif name == "start-at-login":
-        from pipipong.pet import autostart
-
-        autostart.set_enabled(shared.home(), _SWITCHES[value.lower()])
+        autostart.set_enabled(home, _SWITCHES[value.lower()])
     else:
-        _store(**{name.replace("-", "_"): _SWITCHES[value.lower()]})
+        pets.set_preference(home, name.replace("-", "_"), choices[value.lower()])
 
 
-COMMANDS = (list_pets, show, enable, disable, set_preference)
+COMMANDS = (list_pets, show, disable, set_preference)

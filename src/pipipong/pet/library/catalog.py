@@ -59,7 +59,8 @@ class Listing:
     @property
     def choice(self) -> dict[str, str | None]:
         """The preferences that make this the current pet."""
-        return {"pet": self.id, "pet_folder": str(self.path) if self.source in (Source.CODEX, Source.PETDEX) else None}
+        folder = str(self.path) if self.source in (Source.CODEX, Source.PETDEX) else None
+        return {"pet": self.id, "pet_folder": folder, "paused_pet": None}
 
     def load(self) -> Playable:
         """Raises `RefusedError`. An installed pet's hashes are checked each time."""

@@ -44,20 +44,20 @@ def install(home: Path, contents: Contents, identity: str, version: str, *, repl
         raise UserError(tr("“{name}” is the built-in pet's id. Choose another with --as ID.", name=identity))
     new = Install(identity, version, contents.digest)
     with _changing(home, identity) as ((current, previous), record):
-        outcome = _decide(current, new, replace)
+        outcome = decide(current, new, replace)
         # Written even if unchanged: installing again repairs a damaged copy.
         _write(home, new.folder(home), contents)
         if outcome is not Outcome.UNCHANGED:
             # An update that never ran is no better to go back to than the version that did.
             keeps_older = current and not current.started and previous and previous.started
             kept = previous if keeps_older and previous and previous.digest != new.digest else current
-            record(new, kept)
+            record(new, kept, inherits=outcome is Outcome.UPDATED)
     return outcome
 
 
 def uninstall(home: Path, identity: str) -> None:
     with _changing(home, identity) as (_, record):
-        record(None, None)
+        record(None, None, inherits=False)
 
 
 def versions(home: Path, identity: str) -> Versions:
@@ -87,7 +87,7 @@ def note_started(home: Path, install: Install) -> None:
 
 
 @contextmanager
-def _changing(home: Path, identity: str) -> Iterator[tuple[Versions, Callable[[Install | None, Install | None], None]]]:
+def _changing(home: Path, identity: str) -> Iterator[tuple[Versions, Callable[..., None]]]:
     """The write lock is held throughout, so that two changes cannot sweep up each other's files."""
     try:
         with store.transaction(home, write=True) as connection:
@@ -97,7 +97,7 @@ def _changing(home: Path, identity: str) -> Iterator[tuple[Versions, Callable[[I
             _sweep(home, identity)
 
 
-def _decide(current: Install | None, new: Install, replace: bool) -> Outcome:
+def decide(current: Install | None, new: Install, replace: bool) -> Outcome:
     if current is None:
         return Outcome.INSTALLED
     if current.digest == new.digest:

@@ -20,7 +20,37 @@ MIGRATIONS: tuple[database.Migration, ...] = (
             PRIMARY KEY (id, role)
         )""",
     ),
+    (
+        """CREATE TABLE consents (
+            pet TEXT PRIMARY KEY,
+            source TEXT NOT NULL,
+            accepted INTEGER NOT NULL,
+            basic INTEGER NOT NULL,
+            observing INTEGER NOT NULL
+        )""",
+        """CREATE TABLE grants (
+            pet TEXT NOT NULL,
+            capability TEXT NOT NULL,
+            allowed INTEGER NOT NULL,
+            terms TEXT NOT NULL,
+            version TEXT NOT NULL,
+            decided_at REAL NOT NULL,
+            PRIMARY KEY (pet, capability)
+        )""",
+        """CREATE TABLE picks (
+            pet TEXT NOT NULL, resource TEXT NOT NULL, token TEXT NOT NULL, json TEXT NOT NULL,
+            PRIMARY KEY (pet, resource)
+        )""",
+        """CREATE TABLE switches (
+            pet TEXT NOT NULL, trigger_id TEXT NOT NULL, is_on INTEGER NOT NULL, PRIMARY KEY (pet, trigger_id)
+        )""",
+        """CREATE TABLE tallies (
+            pet TEXT NOT NULL, trigger_id TEXT NOT NULL, last_run REAL NOT NULL, counts TEXT NOT NULL,
+            PRIMARY KEY (pet, trigger_id)
+        )""",
+    ),
 )
+ACCESS_TABLES = ("consents", "grants", "picks", "switches")
 
 
 class Install(NamedTuple):
@@ -44,7 +74,26 @@ def installs(connection: sqlite3.Connection, role: str) -> dict[str, Install]:
     return {row[0]: Install(*row) for row in connection.execute(query, (role,))}
 
 
-def record(connection: sqlite3.Connection, identity: str, current: Install | None, previous: Install | None) -> None:
+def record(
+    connection: sqlite3.Connection,
+    identity: str,
+    current: Install | None,
+    previous: Install | None,
+    *,
+    inherits: bool = True,
+) -> None:
+    """Only another version of the same package `inherits` grants."""
+    if not inherits:
+        forget(connection, identity)
     connection.execute("DELETE FROM installs WHERE id = ?", (identity,))
     rows = [(*install, role) for role, install in (("current", current), ("previous", previous)) if install]
     connection.executemany("INSERT INTO installs VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+def forget(
+    connection: sqlite3.Connection, identity: str, tables: tuple[str, ...] = (*ACCESS_TABLES, "tallies")
+) -> None:
+    # Overwritten, or the name of a folder that is no longer watched would stay in the file.
+    connection.execute("PRAGMA secure_delete = ON")
+    for table in tables:
+        connection.execute(f"DELETE FROM {table} WHERE pet = ?", (identity,))

@@ -17,6 +17,9 @@ GAZE_DIRECTIONS = 16
 SAFE_MARKER = "action.safeToInterrupt"
 
 InterruptPolicy = Literal["immediate", "atMarker", "afterIteration"]
+Mode = Literal["enqueue", "replaceAmbient", "beforeCore", "afterCore", "parallelVisual", "randomAlternative"]
+LEADING_MODES: tuple[Mode, ...] = ("beforeCore", "randomAlternative")
+"""These must reach the scheduler before the core action does."""
 
 
 class Core(StrEnum):
@@ -122,6 +125,18 @@ class Action(Struct, frozen=True):
     fallback: str = Core.IDLE.value
 
 
+class Reaction(Struct, frozen=True):
+    """What a trigger does."""
+
+    action: str
+    mode: Mode
+    priority: int
+    core: str | None = None
+    """The core action that it waits for. Without one, `afterCore` follows whatever is playing."""
+    is_caused: bool = False
+    """The trigger's own event asks for that core action, so it comes at once or not at all."""
+
+
 class Gaze(Struct, frozen=True):
     clip: str
     """Sixteen stills, clockwise from straight up."""
@@ -140,6 +155,8 @@ class Pet(Struct, frozen=True):
     """Their lengths in milliseconds."""
     stand_ins: dict[str, str] = field(default_factory=dict)
     """A package's own choices for the actions that it lacks. They have no rings."""
+    reactions: dict[str, Reaction] = field(default_factory=dict)
+    """By trigger id."""
 
     def resolve(self, action_id: str) -> str:
         """The action itself, or the nearest one that this pet has."""

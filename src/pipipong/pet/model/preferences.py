@@ -1,6 +1,6 @@
 """The user's choices, with their defaults and ranges."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -24,9 +24,13 @@ class Preferences(Struct, frozen=True):
     pet: str = BUILTIN_ID
     pet_folder: str | None = None
     """For a pet in another program's folder, whose id changes if a namesake turns up."""
+    paused_pet: str | None = None
+    """It was in use until an update asked for more. A rollback brings it back."""
     size: Size = DEFAULT_SIZE
     do_not_disturb: bool = False
     reduced_motion: bool = False
     mute: bool = False
     hide_over_full_screen: bool = False
+    theme: Literal["system", "light", "dark"] = "system"
+    """Of Settings."""
     spot: Spot | None = None

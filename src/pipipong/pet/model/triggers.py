@@ -7,9 +7,13 @@ from msgspec import Meta
 
 from pipipong.pet.model.conditions import Condition, FieldType
 from pipipong.pet.model.graph import Fraction, Name, Strict
+from pipipong.pet.model.notices import AppName
+from pipipong.pet.model.pet import Mode
 
 MAX_TRIGGERS = 128
 Platform = Literal["macos", "windows", "linux"]
+Group = Literal["required", "optional", "declarations"]
+GROUPS: tuple[Group, ...] = ("required", "optional", "declarations")
 
 
 class Consent(Enum):
@@ -103,9 +107,9 @@ class Matchers(Strict, frozen=True):
     windows: WindowsMatchers = WindowsMatchers()
     linux: LinuxMatchers = LinuxMatchers()
 
-    def names_on(self, platform: str) -> list[str]:
+    def kinds_on(self, platform: str) -> list[AppName]:
         matchers = getattr(self, platform)
-        return [name for kind in matchers.__struct_fields__ for name in getattr(matchers, kind)]
+        return [AppName(kind, name) for kind in matchers.__struct_fields__ for name in getattr(matchers, kind)]
 
 
 class Application(Strict, frozen=True, tag="application"):
@@ -169,6 +173,12 @@ class Capabilities(Strict, frozen=True):
     def everything(self) -> tuple[Capability, ...]:
         return *self.required, *self.optional, *self.declarations
 
+    def group_of(self, capability_id: str) -> Group:
+        return next(group for group in GROUPS if any(each.id == capability_id for each in getattr(self, group)))
+
+    def resources_of(self, capability: Capability) -> list[Resource]:
+        return [resource for resource in self.resources if resource.id in capability.resource_refs]
+
 
 class TimeRange(Strict, frozen=True):
     """It may cross midnight."""
@@ -196,9 +206,7 @@ class Match(Filters, frozen=True):
 
 class Then(Strict, frozen=True):
     action: Name
-    mode: (
-        Literal["enqueue", "replaceAmbient", "beforeCore", "afterCore", "parallelVisual", "randomAlternative"] | None
-    ) = None
+    mode: Mode | None = None
     priority: Annotated[int, Meta(description="From 10 to 60.")] | None = None
     core_action: Name | None = None
 

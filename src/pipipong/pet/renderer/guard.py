@@ -37,6 +37,8 @@ class Guard:
         match cue:
             case cues.ActionStarted() | cues.ActionEnded() if cue.action not in pet.actions:
                 raise ProtocolError("an unknown action")
+            case cues.ActionStarted() | cues.TriggerSkipped() if cue.trigger_id not in (None, *pet.reactions):
+                raise ProtocolError("an unknown trigger")
             case cues.PlayClip() if cue.clip not in pet.clips or (cue.still or 0) >= len(pet.clips[cue.clip].frames):
                 raise ProtocolError("an unknown clip or frame")
             case cues.PlaySound() if cue.asset not in pet.sounds:

@@ -15,7 +15,8 @@ from pipipong.pet.model.pet import Pet
 from pipipong.pet.model.sheet import MAX_SHEET_BYTES, Grid, Survey
 from pipipong.pet.runtime.cues import Cue
 from pipipong.pet.runtime.rehearsal import Note
-from pipipong.pet.runtime.scheduler import Facing, Scheduler, WhenBusy
+from pipipong.pet.runtime.requests import Cause, WhenBusy
+from pipipong.pet.runtime.scheduler import Facing, Scheduler
 
 MAX_REQUEST_BYTES = MAX_SHEET_BYTES + 2**20
 MAX_REPLY_BYTES = 32 * 2**20
@@ -89,6 +90,13 @@ class Play(Struct, tag=True):
     action: str
     priority: int
     when_busy: WhenBusy
+
+
+class Matched(Struct, frozen=True, tag="trigger.matched", rename="camel"):
+    """All that a renderer ever learns of an event (PPAS §12.6)."""
+
+    trigger_id: str
+    category: str
 
 
 class Drag(Struct, tag=True):
@@ -171,7 +179,7 @@ class Probed(Struct, tag=True):
     reached: list[_Short]
 
 
-Direction = SetState | SetContext | Play | Drag | Look
+Direction = SetState | SetContext | Play | Matched | Drag | Look
 Request = Open | Start | Draw | Inspect | Listen | Rehearse | Direction | Ping | Probe
 Reply = Ready | Surveyed | Undecodable | Pixels | Inspected | Heard | Rehearsed | Pong | Probed | Cue
 _Message = TypeVar("_Message")
@@ -189,6 +197,8 @@ def direct(scheduler: Scheduler, direction: Direction, now_ms: float) -> None:
             scheduler.set_context(direction.fields)
         case Play():
             scheduler.play(now_ms, direction.action, direction.priority, direction.when_busy)
+        case Matched():
+            scheduler.react(now_ms, Cause(direction.trigger_id, direction.category))
         case Drag():
             scheduler.drag(now_ms, direction.facing)
         case Look():

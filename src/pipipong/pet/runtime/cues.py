@@ -8,6 +8,7 @@ from pipipong.pet.model.graph import MAX_DEGREES, MAX_OFFSET, MAX_SCALE, MIN_SCA
 from pipipong.pet.model.pet import MAX_ACTION_MS
 
 Result = Literal["completed", "preempted", "timeout", "failed"]
+Skip = Literal["busy", "queueFull", "expired", "noCore"]
 _Duration = Annotated[float, Meta(ge=0, le=MAX_ACTION_MS)]
 _Offset = Annotated[float, Meta(ge=-2 * MAX_OFFSET, le=2 * MAX_OFFSET)]
 
@@ -16,13 +17,22 @@ class _Cue(Struct, frozen=True, rename="camel"):
     pass
 
 
-class ActionStarted(_Cue, frozen=True, tag="action.started"):
+class ActionStarted(_Cue, frozen=True, tag="action.started", omit_defaults=True):
     action: str
+    trigger_id: str | None = None
+    parallel: bool = False
+    """It runs beside the main action, and has only effects."""
 
 
-class ActionEnded(_Cue, frozen=True, tag="action.ended"):
+class ActionEnded(_Cue, frozen=True, tag="action.ended", omit_defaults=True):
     action: str
     result: Result
+    parallel: bool = False
+
+
+class TriggerSkipped(_Cue, frozen=True, tag="trigger.skipped"):
+    trigger_id: str
+    reason: Skip
 
 
 class PlayClip(_Cue, frozen=True, tag="pet.playClip", omit_defaults=True):
@@ -63,15 +73,27 @@ class PlaySound(_Cue, frozen=True, tag="pet.playSound"):
     volume: Fraction
 
 
-class SpawnEffect(_Cue, frozen=True, tag="pet.spawnEffect"):
+class SpawnEffect(_Cue, frozen=True, tag="pet.spawnEffect", omit_defaults=True):
     effect: str
     x: _Offset
     y: _Offset
     duration_ms: _Duration
+    parallel: bool = False
 
 
 class SafeIdle(_Cue, frozen=True, tag="pet.safeIdle"):
     """The end of every fallback chain: even idle has failed, so the built-in pet must take over."""
 
 
-Cue = ActionStarted | ActionEnded | PlayClip | Move | Transform | Halt | PlaySound | SpawnEffect | SafeIdle
+Cue = (
+    ActionStarted
+    | ActionEnded
+    | TriggerSkipped
+    | PlayClip
+    | Move
+    | Transform
+    | Halt
+    | PlaySound
+    | SpawnEffect
+    | SafeIdle
+)

@@ -75,11 +75,11 @@ class Motion:
                 self._stance = Tween(self._stance.at(now_ms), self._stance.at(now_ms))
             case cues.SpawnEffect():
                 self._effects = [*self._effects, (cue, now_ms)][-MAX_EFFECTS:]
-            case cues.ActionEnded():
+            case cues.ActionEnded(parallel=False):
                 # The renderer says so too, but the host does not depend on that.
                 self._stance, self._flipped = _UPRIGHT, False
                 if cue.result != "completed":
-                    self.path, self._effects = None, []
+                    self.path, self._effects = None, [each for each in self._effects if each[0].parallel]
 
     def stance(self, now_ms: float) -> Stance:
         return Stance(*self._stance.at(now_ms), self._flipped)

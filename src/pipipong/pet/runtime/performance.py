@@ -13,7 +13,7 @@ from typing import Literal, assert_never
 from msgspec.structs import replace
 
 from pipipong.pet.model import graph
-from pipipong.pet.model.conditions import Scalar
+from pipipong.pet.model.conditions import Fields, Scalar
 from pipipong.pet.model.pet import MAX_ACTION_MS, MIN_FRAME_MS, Action, Pet
 from pipipong.pet.runtime import cues
 from pipipong.pet.runtime.allowance import Allowance
@@ -49,9 +49,11 @@ class _Ended(Exception):
 
 
 class Performance:
-    def __init__(self, setting: Setting, action: Action, now_ms: float, *, lasting: bool, quiet: bool) -> None:
-        """`lasting` is for a state, whose plain clip repeats."""
-        self._setting, self._quiet = setting, quiet
+    def __init__(
+        self, setting: Setting, action: Action, now_ms: float, *, lasting: bool, quiet: bool, known: Fields
+    ) -> None:
+        """`lasting` is for a state, whose plain clip repeats. What is `known` adds to the context."""
+        self._setting, self._quiet, self._known = setting, quiet, known
         self._now = self.started_ms = self.wakes_ms = now_ms
         self._clip: tuple[str, float, Timeline] | None = None
         self._busy_until_ms = {"clip": now_ms, "sound": now_ms}
@@ -300,7 +302,8 @@ class Performance:
             raise _Ended("flood")
 
     def _context(self) -> dict[str, Scalar]:
-        context = {**self._setting.context, "context.pet.scale": self._pose.scale, "context.randomBucket": self._bucket}
+        context = {**self._setting.context, **self._known}
+        context |= {"context.pet.scale": self._pose.scale, "context.randomBucket": self._bucket}
         if self._pose.flip_x:
             context["context.pet.facing"] = "left" if context["context.pet.facing"] == "right" else "right"
         return context

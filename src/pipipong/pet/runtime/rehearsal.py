@@ -6,8 +6,9 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from pipipong.pet.model.graph import Branch, Random, walk
-from pipipong.pet.model.pet import LASTING_ACTIONS, MAX_ACTION_MS, Core, Pet, Priority
+from pipipong.pet.model.pet import LASTING_ACTIONS, MAX_ACTION_MS, Core, Pet, Priority, Reaction
 from pipipong.pet.runtime.cues import ActionEnded, ActionStarted, Cue, SafeIdle
+from pipipong.pet.runtime.requests import Cause
 from pipipong.pet.runtime.scheduler import MAX_FALLBACKS, Scheduler
 
 Trouble = Literal["marker", "flood", "timeout", "idle", "stuck"]
@@ -41,13 +42,15 @@ class _Take:
     def __init__(self, pet: Pet, action: str, platform: str, seed: int, steps: int) -> None:
         self._action, self._steps = action, steps
         self._is_state = action in LASTING_ACTIONS
-        self._scheduler = Scheduler(pet, seed)
-        # As a matched trigger would start it.
-        context = {"platform": platform, "triggerId": "trigger.test", "triggerCategory": "pet.interaction"}
-        self._scheduler.set_context({f"context.{name}": value for name, value in context.items()})
+        # As one of its own triggers would start it, so that a branch on the trigger's id is tried too.
+        own = [name for name, reaction in pet.reactions.items() if reaction.action == action] or ["trigger.test"]
+        cause = Cause(own[seed % len(own)], "pet.interaction")
+        reactions = {cause.trigger_id: Reaction(action, "enqueue", Priority.CUSTOM)}
+        self._scheduler = Scheduler(replace(pet, reactions=reactions), seed)
+        self._scheduler.set_context({"context.platform": platform})
         self._scheduler.set_state(0, Core.IDLE, Priority.IDLE)
         self._cues: list[Cue] = self._scheduler.take_cues()
-        self._scheduler.play(0, action, Priority.CUSTOM, "interrupt")
+        self._scheduler.react(0, cause)
         self._first_failure = self._scheduler.last_failure
 
     def to_the_end(self) -> Trouble | None:

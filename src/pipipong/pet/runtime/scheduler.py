@@ -5,15 +5,17 @@ A *drag* repeats too, and beats both.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import replace
 from random import Random
 from typing import Literal
 
 from pipipong.pet.model.conditions import Scalar
 from pipipong.pet.model.pet import MIN_FRAME_MS, QUIET_STATES, Core, Pet, Priority
-from pipipong.pet.runtime.cues import ActionEnded, ActionStarted, Cue, PlayClip, Result, SafeIdle
+from pipipong.pet.runtime.cues import ActionEnded, ActionStarted, Cue, PlayClip, Result, SafeIdle, Skip, TriggerSkipped
+from pipipong.pet.runtime.escorts import Escorts
 from pipipong.pet.runtime.performance import Failure, Performance, Setting
+from pipipong.pet.runtime.requests import WHEN_BUSY_OF, Cause, Kind, Move, Request, WhenBusy
+from pipipong.pet.runtime.sideshows import Sideshows
 from pipipong.pet.runtime.timing import NEVER
 
 QUEUE_LENGTH = 8
@@ -27,55 +29,6 @@ _CATCH_UP_MS = 200
 """A step that is less late than this happens at its own time, so that real time and virtual time agree."""
 
 Facing = Literal["left", "right"]
-WhenBusy = Literal["skip", "announce", "follow", "queue", "interrupt"]
-"""Hover is skipped. News is announced over the same session's, and follows another's. A package's actions queue."""
-
-
-class _Kind(Enum):
-    STATE = auto()
-    ACTION = auto()
-    DRAG = auto()
-
-
-class _Move(Enum):
-    START = auto()
-    WAIT = auto()
-    DROP = auto()
-
-
-_START, _WAIT, _DROP = _Move
-# What becomes of a request whose priority is (lower, the same, higher) than that of the thing that is playing.
-_MOVES: dict[tuple[_Kind, WhenBusy], tuple[_Move, _Move, _Move]] = {
-    (_Kind.STATE, "skip"): (_DROP, _START, _START),
-    (_Kind.STATE, "announce"): (_DROP, _START, _START),
-    (_Kind.STATE, "follow"): (_DROP, _START, _START),
-    (_Kind.STATE, "queue"): (_WAIT, _START, _START),
-    (_Kind.STATE, "interrupt"): (_START, _START, _START),
-    (_Kind.ACTION, "skip"): (_DROP, _DROP, _DROP),
-    (_Kind.ACTION, "announce"): (_WAIT, _START, _START),
-    (_Kind.ACTION, "follow"): (_WAIT, _WAIT, _START),
-    (_Kind.ACTION, "queue"): (_WAIT, _WAIT, _START),
-    (_Kind.ACTION, "interrupt"): (_START, _START, _START),
-    (_Kind.DRAG, "skip"): (_DROP, _DROP, _DROP),
-    (_Kind.DRAG, "announce"): (_WAIT, _WAIT, _WAIT),
-    (_Kind.DRAG, "follow"): (_WAIT, _WAIT, _WAIT),
-    (_Kind.DRAG, "queue"): (_WAIT, _WAIT, _WAIT),
-    (_Kind.DRAG, "interrupt"): (_WAIT, _WAIT, _WAIT),
-}
-
-
-@dataclass(frozen=True)
-class _Request:
-    kind: _Kind
-    action: str
-    priority: int
-    when_busy: WhenBusy = "skip"
-    asked_ms: float = 0
-    fallbacks: int = 0
-
-    @property
-    def is_news(self) -> bool:
-        return self.when_busy in ("announce", "follow")
 
 
 class Scheduler:
@@ -84,15 +37,16 @@ class Scheduler:
     def __init__(self, pet: Pet, seed: int | None = None) -> None:
         self._pet = pet
         self._setting = Setting(pet, Random(seed))
-        self._state = _Request(_Kind.STATE, Core.IDLE.value, Priority.IDLE)
-        self._playing: _Request | None = None
+        self._state = Request(Kind.STATE, Core.IDLE.value, Priority.IDLE)
+        self._playing: Request | None = None
         self._run: Performance | None = None
         """None while a lasting graph pauses between two rounds, and after even idle has failed."""
         self._repeats_ms = NEVER
-        self._queue: list[_Request] = []
-        self._challenger: _Request | None = None
+        self._queue: list[Request] = []
+        self._challenger: Request | None = None
         """It outranks what is playing, and waits for the moment that the interrupt policy allows."""
         self._switches_ms = NEVER
+        self._escorts, self._sideshows = Escorts(), Sideshows(self._setting)
         self._gaze: int | None = None
         self._clip_repeats = False
         self.last_failure: Failure | None = None
@@ -100,13 +54,14 @@ class Scheduler:
     @property
     def deadline_ms(self) -> float | None:
         """When `advance` must be called next. None while nothing will change by itself."""
-        moment = min(self._run.wakes_ms if self._run else self._repeats_ms, self._limit_ms(), self._switches_ms)
+        moment = min(self._main_deadline_ms(), self._escorts.deadline_ms, self._sideshows.deadline_ms)
         return None if moment == NEVER else moment
 
     @property
     def at_rest(self) -> bool:
         """Nothing but the state is playing, or could play."""
-        return self._playing is None or (self._playing.kind is not _Kind.ACTION and self._switches_ms == NEVER)
+        is_still = self._playing is None or (self._playing.kind is not Kind.ACTION and self._switches_ms == NEVER)
+        return is_still and self._sideshows.deadline_ms == NEVER
 
     def take_cues(self) -> list[Cue]:
         cues, self._setting.outbox = self._setting.outbox, []
@@ -118,44 +73,54 @@ class Scheduler:
     def set_state(self, now_ms: float, action: str, priority: int) -> None:
         self.advance(now_ms)
         playing, challenger = self._playing, self._challenger
-        self._state = _Request(_Kind.STATE, self._pet.resolve(action), priority, asked_ms=now_ms)
-        if challenger and challenger.kind is _Kind.STATE:
+        self._state = Request(Kind.STATE, self._pet.resolve(action), priority, asked_ms=now_ms)
+        if challenger and challenger.kind is Kind.STATE:
             self._challenger = None
-        if playing and playing.kind is _Kind.STATE and playing.action == self._state.action:
+        if playing and playing.kind is Kind.STATE and playing.action == self._state.action:
             self._playing = self._state
-        elif playing is None or playing.kind is _Kind.STATE:
+        elif playing is None or playing.kind is Kind.STATE:
             self._begin(now_ms, self._next(now_ms))
-        elif playing.kind is _Kind.ACTION and priority > playing.priority:
+        elif playing.kind is Kind.ACTION and priority > max(playing.priority, playing.stands_for):
             self._challenge(replace(self._state, asked_ms=challenger.asked_ms if challenger else now_ms))
         self._settle(now_ms)
 
     def play(self, now_ms: float, action: str, priority: int, when_busy: WhenBusy) -> None:
         self.advance(now_ms)
-        request = _Request(_Kind.ACTION, self._pet.resolve(action), priority, when_busy, now_ms)
-        if request.action == Core.IDLE != action or self._playing is None:
-            # Idle standing in for a reaction that the pet lacks would only hide the state.
-            return
-        rank = (priority >= self._playing.priority) + (priority > self._playing.priority)
-        move = _MOVES[self._playing.kind, when_busy][rank]
-        if move is _START:
-            self._challenge(request)
-        elif move is _WAIT:
-            self._enqueue(request)
+        request = Request(Kind.ACTION, self._pet.resolve(action), priority, when_busy, now_ms)
+        # Idle standing in for a reaction that the pet lacks would only hide the state.
+        if request.action != Core.IDLE or action == Core.IDLE:
+            self._submit(request)
+            self._settle(now_ms)
+
+    def react(self, now_ms: float, cause: Cause) -> None:
+        """A trigger has matched. Either its action starts, or a cue says why not."""
+        self.advance(now_ms)
+        reaction = self._pet.reactions[cause.trigger_id]
+        when_busy = WHEN_BUSY_OF[reaction.mode]
+        request = Request(Kind.ACTION, reaction.action, reaction.priority, when_busy, now_ms, cause=cause)
+        is_playing = self._playing is not None and reaction.core == self._playing.action
+        if reaction.mode == "parallelVisual":
+            if not self._sideshows.start(now_ms, reaction.action, cause):
+                self._skip(request, "busy")
+        elif reaction.core in (None, self._state.action) or (is_playing and reaction.mode == "afterCore"):
+            self._submit(request)
+        elif not self._escorts.add(reaction, request):
+            self._skip(request, "busy")
         self._settle(now_ms)
 
     def drag(self, now_ms: float, facing: Facing | None) -> None:
         """Begins or turns a drag; None ends it."""
         self.advance(now_ms)
-        dragging = self._playing is not None and self._playing.kind is _Kind.DRAG
+        dragging = self._playing is not None and self._playing.kind is Kind.DRAG
         if facing is not None:
             turned = facing != self._setting.context["context.pet.facing"]
             self.set_context({"context.pet.facing": facing})
             if not dragging:
-                self._begin(now_ms, _Request(_Kind.DRAG, self._pet.resolve(Core.DRAGGING), Priority.USER))
+                self._begin(now_ms, Request(Kind.DRAG, self._pet.resolve(Core.DRAGGING), Priority.USER))
             elif turned:
                 self._perform(now_ms, first=False)
         elif dragging:
-            landing = _Request(_Kind.ACTION, self._pet.resolve(Core.DROPPED), Priority.USER, asked_ms=now_ms)
+            landing = Request(Kind.ACTION, self._pet.resolve(Core.DROPPED), Priority.USER, asked_ms=now_ms)
             self._begin(now_ms, landing if landing.action != Core.IDLE else self._next(now_ms), "completed")
         self._settle(now_ms)
 
@@ -180,8 +145,29 @@ class Scheduler:
     def advance(self, now_ms: float) -> None:
         while (due := self.deadline_ms) is not None and due <= now_ms:
             moment = due if now_ms - due < _CATCH_UP_MS else now_ms
-            self._step(moment)
-            self._plan_switch(moment)
+            if self._main_deadline_ms() == due:
+                self._step(moment)
+                self._plan_switch(moment)
+            else:
+                self._sideshows.step(moment)
+                for request in self._escorts.expire(moment):
+                    self._skip(request, "noCore")
+
+    def _main_deadline_ms(self) -> float:
+        return min(self._run.wakes_ms if self._run else self._repeats_ms, self._limit_ms(), self._switches_ms)
+
+    def _submit(self, request: Request) -> None:
+        move = request.move_against(self._playing) if self._playing else Move.DROP
+        if move is Move.START:
+            self._challenge(request)
+        elif move is Move.WAIT:
+            self._enqueue(request)
+        else:
+            self._skip(request, "busy")
+
+    def _skip(self, request: Request, reason: Skip) -> None:
+        if request.cause:
+            self._setting.outbox.append(TriggerSkipped(request.cause.trigger_id, reason))
 
     def _settle(self, now_ms: float) -> None:
         self._plan_switch(now_ms)
@@ -200,12 +186,12 @@ class Scheduler:
         if run and outcome is False:
             self.last_failure = run.failure
             self._fall_back(now_ms, playing, "failed")
-        elif playing.kind is _Kind.ACTION and outcome:
+        elif playing.kind is Kind.ACTION and outcome:
             self._begin(now_ms, self._next(now_ms), "completed")
-        elif playing.kind is _Kind.ACTION and is_over:
+        elif playing.kind is Kind.ACTION and is_over:
             self._fall_back(now_ms, playing, "timeout")
         elif now_ms >= self._switches_ms or (outcome and self._waits_for_a_round_end(now_ms)):
-            self._begin(now_ms, self._challenger or self._next(now_ms, between_rounds=playing.kind is _Kind.STATE))
+            self._begin(now_ms, self._challenger or self._next(now_ms, between_rounds=playing.kind is Kind.STATE))
         elif run and (outcome or is_over):
             run.end()
             self._run, self._repeats_ms = None, max(now_ms, run.started_ms + MIN_FRAME_MS)
@@ -227,14 +213,14 @@ class Scheduler:
         if self._run is None or self._playing is None:
             return NEVER
         action = self._pet.actions[self._playing.action]
-        lasts = self._playing.kind is not _Kind.ACTION and action.graph is None
+        lasts = self._playing.kind is not Kind.ACTION and action.graph is None
         return NEVER if lasts else self._run.started_ms + action.max_ms
 
     def _plan_switch(self, now_ms: float) -> None:
         playing, run, challenger = self._playing, self._run, self._challenger
         if playing and challenger:
             action = self._pet.actions[playing.action]
-            forced = playing.kind is _Kind.STATE or challenger.priority >= Priority.USER
+            forced = playing.kind is Kind.STATE or challenger.priority >= Priority.USER
             if run is None or forced or action.interrupt == "immediate":
                 safe = now_ms
             elif action.interrupt == "atMarker":
@@ -242,7 +228,7 @@ class Scheduler:
             else:
                 safe = run.next_round_end(now_ms)
             self._switches_ms = max(now_ms, min(safe, challenger.asked_ms + INTERRUPT_PATIENCE_MS))
-        elif playing and playing.kind is _Kind.ACTION and playing.priority >= Priority.USER:
+        elif playing and playing.kind is Kind.ACTION and playing.priority >= Priority.USER:
             held_up = max([self._state.priority, *(request.priority for request in self._queue)])
             patience = next((ms for priority, ms in FEEDBACK_MS.items() if held_up >= priority), NEVER)
             self._switches_ms = max(now_ms, playing.asked_ms + patience)
@@ -253,37 +239,45 @@ class Scheduler:
 
     def _waits_for_a_round_end(self, now_ms: float) -> bool:
         """Long work must not silence a pet, so a queued action plays between two loops of it."""
-        self._queue = [request for request in self._queue if now_ms - request.asked_ms < QUEUE_PATIENCE_MS]
-        in_state = self._playing is not None and self._playing.kind is _Kind.STATE
+        self._drop_overdue(now_ms)
+        in_state = self._playing is not None and self._playing.kind is Kind.STATE
         return in_state and bool(self._queue) and self._state.priority <= Priority.TASK
 
-    def _challenge(self, request: _Request) -> None:
+    def _challenge(self, request: Request) -> None:
         rival = self._challenger
         if rival and rival.priority > request.priority:
             request, rival = rival, request
         self._challenger = replace(request, asked_ms=min(request.asked_ms, rival.asked_ms)) if rival else request
-        if rival and rival.kind is _Kind.ACTION:
+        if rival and rival.kind is Kind.ACTION:
             self._enqueue(rival)
 
-    def _enqueue(self, request: _Request) -> None:
+    def _enqueue(self, request: Request) -> None:
         is_repeated_news = request.is_news and any(r.action == request.action for r in self._queue)
-        if request.when_busy != "skip" and not is_repeated_news:
-            self._queue = sorted((*self._queue, request), key=lambda each: -each.priority)[:QUEUE_LENGTH]
+        if not request.can_wait:
+            self._skip(request, "busy")
+        elif not is_repeated_news:
+            self._queue = sorted((*self._queue, request), key=lambda each: -each.priority)
+            if len(self._queue) > QUEUE_LENGTH:
+                self._skip(self._queue.pop(), "queueFull")
 
-    def _next(self, now_ms: float, between_rounds: bool = False) -> _Request:
+    def _drop_overdue(self, now_ms: float) -> None:
+        for request in [each for each in self._queue if now_ms - each.asked_ms >= QUEUE_PATIENCE_MS]:
+            self._queue.remove(request)
+            self._skip(request, "expired")
+
+    def _next(self, now_ms: float, between_rounds: bool = False) -> Request:
         if self._challenger:
             return self._challenger
-        self._queue = [
-            request
-            for request in self._queue
-            if now_ms - request.asked_ms < QUEUE_PATIENCE_MS
-            and (not request.is_news or request.priority >= self._state.priority)
-        ]
-        if self._queue and (between_rounds or self._queue[0].priority >= self._state.priority):
-            return self._queue.pop(0)
-        return self._state
+        self._drop_overdue(now_ms)
+        state = self._state
+        self._queue = [each for each in self._queue if not each.is_news or each.priority >= state.priority]
+        if not self._queue:
+            return state
+        follows_at_once = self._queue[0].when_busy == "next" and state.priority <= Priority.TASK
+        is_due = between_rounds or follows_at_once or self._queue[0].priority >= state.priority
+        return self._queue.pop(0) if is_due else state
 
-    def _fall_back(self, now_ms: float, failed: _Request, result: Result) -> None:
+    def _fall_back(self, now_ms: float, failed: Request, result: Result) -> None:
         if failed.action == Core.IDLE and result == "failed":
             self._end(result)
             self._playing, self._challenger, self._repeats_ms = None, None, NEVER
@@ -294,10 +288,10 @@ class Scheduler:
         )
         wanted = Core.IDLE if is_overlong else self._pet.actions[failed.action].fallback
         fallback = replace(failed, action=self._pet.resolve(wanted), fallbacks=failed.fallbacks + 1)
-        if failed.kind is _Kind.STATE:
+        if failed.kind is Kind.STATE:
             # Until the next change of state, or it would fail again at once, for ever.
             self._state = fallback
-        is_needless = failed.kind is _Kind.ACTION and fallback.action in (self._state.action, failed.action)
+        is_needless = failed.kind is Kind.ACTION and fallback.action in (self._state.action, failed.action)
         self._begin(now_ms, self._next(now_ms) if is_needless or self._challenger else fallback, result)
 
     def _end(self, result: Result) -> None:
@@ -307,16 +301,28 @@ class Scheduler:
             self._setting.outbox.append(ActionEnded(self._playing.action, result))
         self._run = None
 
-    def _begin(self, now_ms: float, request: _Request, previous_result: Result = "preempted") -> None:
+    def _begin(self, now_ms: float, request: Request, previous_result: Result = "preempted") -> None:
         self._end(previous_result)
-        if self._challenger and self._challenger is not request and self._challenger.kind is _Kind.ACTION:
+        if self._challenger and self._challenger is not request and self._challenger.kind is Kind.ACTION:
             self._enqueue(self._challenger)
+        request = self._escorted(now_ms, request)
         self._playing, self._challenger, self._switches_ms = request, None, NEVER
-        self._setting.outbox.append(ActionStarted(request.action))
+        trigger = request.cause.trigger_id if request.cause and not request.fallbacks else None
+        self._setting.outbox.append(ActionStarted(request.action, trigger))
         self._perform(now_ms, first=True)
 
+    def _escorted(self, now_ms: float, core: Request) -> Request:
+        """What begins, now that it is the turn of `core`."""
+        if prelude := self._escorts.take("beforeCore", core, now_ms):
+            if core.kind is Kind.ACTION:
+                self._queue.insert(0, replace(core, asked_ms=now_ms))
+            return prelude
+        while follower := self._escorts.take("afterCore", core, now_ms):
+            self._enqueue(follower)
+        return self._escorts.take("randomAlternative", core, now_ms) or core
+
     def _can_look(self) -> bool:
-        in_state = self._playing is not None and self._playing.kind is _Kind.STATE
+        in_state = self._playing is not None and self._playing.kind is Kind.STATE
         return self._pet.gaze is not None and in_state and self._state.action == Core.IDLE
 
     def _perform(self, now_ms: float, first: bool) -> None:
@@ -328,8 +334,10 @@ class Scheduler:
         if self._pet.gaze and self._gaze is not None and self._can_look():
             self._setting.outbox.append(PlayClip(self._pet.gaze.clip, 1, still=self._gaze))
             return
-        lasting = self._playing.kind is not _Kind.ACTION
+        lasting = self._playing.kind is not Kind.ACTION
         quiet = not first or self._playing.action in QUIET_STATES
-        self._run = Performance(
-            self._setting, self._pet.actions[self._playing.action], now_ms, lasting=lasting, quiet=quiet
+        action, known = (
+            self._pet.actions[self._playing.action],
+            self._playing.cause.context if self._playing.cause else {},
         )
+        self._run = Performance(self._setting, action, now_ms, lasting=lasting, quiet=quiet, known=known)

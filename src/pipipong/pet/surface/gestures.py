@@ -55,6 +55,7 @@ class GestureReader:
         self._clicked_at = self._touched_at = float("-inf")
         self._heading: Gesture | None = None
         self._furthest_x = 0.0
+        self._hovering = False
 
     @property
     def button_down(self) -> bool:
@@ -70,7 +71,12 @@ class GestureReader:
     def hover(self, now: float) -> Gesture | None:
         fresh = now - self._touched_at >= HOVER_PAUSE_SECONDS and not self.button_down
         self._touched_at = now
+        self._hovering |= fresh
         return Gesture.HOVER_STARTED if fresh else None
+
+    def leave(self) -> Gesture | None:
+        ends, self._hovering = self._hovering and not self.button_down, self._hovering and self.button_down
+        return Gesture.HOVER_ENDED if ends else None
 
     def press(self, x: float, y: float, now: float) -> Gesture | None:
         self._pressed, self._pressed_at, self._furthest_x, self._heading = (x, y), now, x, None

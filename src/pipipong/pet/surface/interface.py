@@ -15,6 +15,7 @@ class Gesture(StrEnum):
     DOUBLE_CLICKED = "doubleClicked"
     LONG_PRESSED = "longPressed"
     HOVER_STARTED = "hoverStarted"
+    HOVER_ENDED = "hoverEnded"
     DRAGGED_LEFT = "draggedLeft"
     DRAGGED_RIGHT = "draggedRight"
     DROPPED = "dropped"
@@ -36,6 +37,7 @@ class Controls(Protocol):
     def starts_at_login(self) -> bool: ...
     def pet_choices(self) -> list[PetChoice]: ...
     def choose_pet(self, identity: str) -> None: ...
+    def open_settings(self) -> None: ...
     def change(self, **preferences: object) -> None: ...
     def set_starts_at_login(self, wanted: bool) -> None: ...
     def set_hidden(self, hidden: bool) -> None: ...
@@ -85,6 +87,9 @@ class Surface:
 
     def present(self, view: View) -> None:
         raise NotImplementedError
+
+    def set_covered(self, covered: bool) -> None:
+        """By a full-screen application. `set_visibility` follows."""
 
     def set_visibility(self, hidden: bool, locked: bool) -> None:
         pass

@@ -1,33 +1,33 @@
-"""Test mode: a script of events on a virtual clock, through the real pet's tracker, director and scheduler."""
+"""Test mode: a script of events on a virtual clock, through the real pet's filter, tracker, director and scheduler."""
 
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Annotated, Any
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from random import Random
+from typing import Any, NamedTuple
 
 import msgspec
-from msgspec import Meta, Struct
 
-from pipipong.base import jsontext
-from pipipong.base.errors import UserError, cause_of
-from pipipong.base.files import read_at_most
-from pipipong.base.i18n import tr
-from pipipong.base.text import plain
+from pipipong.pet.activity import happenings
 from pipipong.pet.activity.events import Event
 from pipipong.pet.activity.tracker import Tracker
 from pipipong.pet.app.director import Director
-from pipipong.pet.formats.ppas.reading import unknown
+from pipipong.pet.formats.ppas.package import Package
+from pipipong.pet.library.catalog import Playable
 from pipipong.pet.model.behavior import Behavior
-from pipipong.pet.model.conditions import CONTEXT_FIELDS, Scalar, full_name
+from pipipong.pet.model.conditions import CONTEXT_FIELDS, Fields, full_name
+from pipipong.pet.model.notices import Notice
 from pipipong.pet.model.pet import Pet
-from pipipong.pet.model.triggers import PROVIDERS, Consent
-from pipipong.pet.renderer.protocol import direct
+from pipipong.pet.model.triggers import Trigger
+from pipipong.pet.renderer.protocol import Direction, Matched, direct
 from pipipong.pet.runtime.cues import Cue
 from pipipong.pet.runtime.scheduler import Scheduler
 from pipipong.pet.runtime.timing import NEVER
 from pipipong.pet.surface.interface import Gesture
+from pipipong.pet.tools.script import Line
+from pipipong.pet.triggers.access import Access, Pick, accept
+from pipipong.pet.triggers.engine import Engine, Verdict
+from pipipong.pet.triggers.routes import Obstacle, routes_of
 
-MAX_SCRIPT_BYTES = 16 * 2**20
-LATEST_MS = 7 * 86_400_000
 _GESTURES = {
     "clicked": Gesture.CLICKED,
     "doubleClicked": Gesture.DOUBLE_CLICKED,
@@ -37,114 +37,114 @@ _GESTURES = {
     "dragEnded": Gesture.DROPPED,
     "dropped": Gesture.DROPPED,
 }
+_CHARGING = {"chargingStarted": True, "chargingStopped": False}
 
 
-class Line(Struct, frozen=True, forbid_unknown_fields=True):
-    at: Annotated[float, Meta(ge=0, le=LATEST_MS)]
-    play: str | None = None
-    provider: str | None = None
-    event: str | None = None
-    fields: dict[str, Scalar] = msgspec.field(default_factory=dict)
-    resource: str | None = None
-    name: str | None = None
-
-    @property
-    def needs_triggers(self) -> bool:
-        return self.provider is not None and PROVIDERS[self.provider].consent is not Consent.NONE
+class Refused(msgspec.Struct, frozen=True, tag="trigger.skipped", rename="camel"):
+    trigger_id: str
+    reason: str
 
 
-def read_script(path: Path, pet: Pet) -> list[Line]:
-    try:
-        data = read_at_most(path, MAX_SCRIPT_BYTES + 1)
-        if len(data) > MAX_SCRIPT_BYTES:
-            raise UserError(tr("The file is larger than the limit of {limit} MiB.", limit=MAX_SCRIPT_BYTES // 2**20))
-        text = jsontext.decode_text(data)
-    except OSError as error:
-        raise UserError(f"{path}: {tr('Cannot read it: {cause}.', cause=cause_of(error))}") from None
-    except (jsontext.JsonError, UserError) as error:
-        raise UserError(f"{path}: {error}") from None
-    lines = []
-    for number, written in enumerate(text.split("\n"), 1):
-        try:
-            if written.strip():
-                lines.append(_read_line(written, pet))
-        except UserError as error:
-            raise UserError(tr("{path}, line {line}: {cause}", path=path, line=number, cause=error)) from None
-    return sorted(lines, key=lambda line: line.at)
+class Output(NamedTuple):
+    at_ms: float
+    message: Cue | Matched | Refused
+
+    def as_json(self) -> dict[str, Any]:
+        at = round(self.at_ms, 3)
+        return {"at": int(at) if at == int(at) else at, **msgspec.to_builtins(self.message)}
 
 
-def _read_line(written: str, pet: Pet) -> Line:
-    shapes = '{"at": 0, "play": "custom.x"}', '{"at": 500, "provider": "pipipong.task", "event": "completed"}'
-    remedy = tr("Write one object a line, like {example}.", example=tr(", or ").join(shapes))
-    try:
-        line = msgspec.json.decode(written, type=Line)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise UserError(f"{tr('This is not valid ({detail}).', detail=plain(str(error), 200))} {remedy}") from None
-    if (line.play is None) == (line.provider is None) or (line.provider is None) != (line.event is None):
-        raise UserError(remedy)
-    if line.play is not None:
-        pet.require_action(line.play)
-    elif line.provider not in PROVIDERS:
-        name = plain(line.provider or "", 80)
-        raise UserError(
-            f"{tr('“{name}” is not something that a pet can notice.', name=name)} {unknown(name, PROVIDERS)}"
-        )
-    elif line.event not in (events := PROVIDERS[line.provider].events.split()):
-        name = plain(line.event or "", 80)
-        message = tr("“{provider}” has no event called “{name}”.", provider=line.provider, name=name)
-        raise UserError(f"{message} {unknown(name, events)}")
-    for name, value in line.fields.items():
-        kind = CONTEXT_FIELDS.get(full_name(name, CONTEXT_FIELDS))
-        if (isinstance(kind, type) and not isinstance(value, kind)) or (isinstance(kind, tuple) and value not in kind):
-            wrong = tr("{value} is not a valid value here.", value=plain(repr(value), 40))
-            raise UserError(
-                f"{plain(name, 80)}: {wrong} {unknown(str(value), kind) if isinstance(kind, tuple) else ''}"
-            )
-    return line
+def access_without(package: Package, denied: Collection[str]) -> Access:
+    """Of a user who allowed everything else, and picked every folder and application."""
+    capabilities = package.capabilities
+    basic = any(each.id in denied and each.on_denied == "basicMode" for each in capabilities.required)
+    decisions = {each.id: each.id not in denied and not basic for each in capabilities.everything}
+    picks = {resource.id: Pick(resource.id, resource.id) for resource in capabilities.resources}
+    return replace(accept(Access(), package, decisions, basic, 0), picks=picks)
 
 
-def simulate(
-    pet: Pet, behavior: Behavior, script: list[Line], *, platform: str, seed: int, until_ms: float | None
-) -> Iterator[tuple[float, Cue]]:
-    """Without `until_ms`, it ends when the script has, and nothing but a state is playing."""
-    now, pending = 0.0, script[::-1]
-    scheduler = Scheduler(pet, seed)
-    director = Director(lambda direction: direct(scheduler, direction, now))
-    # The pack's own focus timer stays out of it: it begins in idle.
-    tracker = Tracker(Behavior(events=behavior.events), now)
-    director.set_context({"context.platform": platform, "context.pet.screenEdge": "none", **tracker.task_context})
-    director.begin(pet, now, wakes=False)
-    while True:
-        yield from ((now, cue) for cue in scheduler.take_cues())
-        if until_ms is None and not pending and scheduler.at_rest:
-            return
-        tracker_due = tracker.next_change(now / 1000) * 1000 + 1e-6
-        due = NEVER if scheduler.deadline_ms is None else scheduler.deadline_ms
-        now = min(pending[-1].at if pending else NEVER, due, tracker_due)
-        if now == NEVER or (until_ms is not None and now > until_ms):
-            return
-        scheduler.advance(now)
-        line = pending.pop() if pending and pending[-1].at <= now else None
-        if line:
-            _tell_tracker(tracker, line, now / 1000)
-            written = {full_name(name, CONTEXT_FIELDS): value for name, value in line.fields.items()}
-            tracker.task_context |= {name: value for name, value in written.items() if name in CONTEXT_FIELDS}
-            director.set_context(tracker.task_context)
-        if line or now >= tracker_due:
-            director.show(tracker.update(now / 1000).pose, tracker.take_announcement(), now / 1000)
-        if line and line.play:
-            director.play(line.play, now / 1000)
-        elif line and line.provider == "pet.interaction" and line.event in _GESTURES:
-            director.react(_GESTURES[line.event])
+class Simulation:
+    def __init__(self, playable: Playable, pet: Pet, *, platform: str, seed: int, denied: Collection[str] = ()) -> None:
+        self._now = 0.0
+        self._said: list[Output] = []
+        self._scheduler = Scheduler(pet, seed)
+        self._director = Director(self._direct)
+        # The pack's own focus timer stays out of it: it begins in idle.
+        self._tracker = Tracker(Behavior(events=playable.behavior.events), 0)
+        self._interactions = happenings.Interactions()
+        self._battery: Fields = {"battery.charging": False}
+        package = playable if isinstance(playable, Package) else None
+        self._engine = Engine(package.triggers if package else (), Random(seed), lambda: self._director.context)
+        if package:
+            found = routes_of(package, access_without(package, denied), platform).values()
+            self._engine.set_routes([route for each in found if not isinstance(each, Obstacle) for route in each])
+        context = {"context.platform": platform, "context.pet.screenEdge": "none", **self._tracker.task_context}
+        self._director.set_context(context)
+        self._director.begin(pet, 0, wakes=False)
 
+    def run(self, script: list[Line], until_ms: float | None) -> Iterator[Output]:
+        """Without `until_ms`, it ends when the script has, no debounce is pending, and only a state is playing."""
+        pending, scheduler = script[::-1], self._scheduler
+        while True:
+            self._collect()
+            yield from self._said
+            self._said = []
+            debounce_due = self._engine.deadline * 1000
+            if until_ms is None and not pending and debounce_due == NEVER and scheduler.at_rest:
+                return
+            tracker_due = self._tracker.next_change(self._now / 1000) * 1000 + 1e-6
+            due = NEVER if scheduler.deadline_ms is None else scheduler.deadline_ms
+            now = self._now = min(pending[-1].at if pending else NEVER, due, tracker_due, round(debounce_due, 6))
+            if now == NEVER or (until_ms is not None and now > until_ms):
+                return
+            scheduler.advance(now)
+            self._director.match(self._passed(self._engine.advance(now / 1000)), now / 1000)
+            if pending and pending[-1].at <= now:
+                self._follow(pending.pop(), now / 1000)
+            elif now >= tracker_due:
+                self._show(now / 1000)
 
-def _tell_tracker(tracker: Tracker, line: Line, now: float) -> None:
-    if line.provider in ("pipipong.task", "pipipong.voice"):
-        tracker.emit(Event(f"{line.provider}.{line.event}"), now)
-    elif not line.needs_triggers:
-        tracker.note_input(now, now)
+    def _follow(self, line: Line, now: float) -> None:
+        tracker, director = self._tracker, self._director
+        if line.provider in (happenings.TASK, happenings.VOICE):
+            tracker.emit(Event(f"{line.provider}.{line.event}"), now)
+        elif line.provider in (None, happenings.INTERACTION):
+            tracker.note_input(now, now)
+        written = {full_name(name, CONTEXT_FIELDS): value for name, value in line.fields.items()}
+        tracker.task_context |= {name: value for name, value in written.items() if name in CONTEXT_FIELDS}
+        director.set_context(tracker.task_context)
+        verdicts = self._engine.notice(line.provider, self._notice(line, now), now) if line.provider else []
+        with director.matching(self._passed(verdicts), now):
+            self._show(now)
+            if line.play:
+                director.play(line.play, now)
+            elif line.provider == happenings.INTERACTION and line.event in _GESTURES:
+                director.react(_GESTURES[line.event])
 
+    def _notice(self, line: Line, now: float) -> Notice:
+        assert line.event
+        fields: Fields = {}
+        if line.provider == happenings.INTERACTION:
+            fields = self._interactions.notice(line.event, now).fields
+        elif line.provider == "system.power":
+            # A real battery reports both fields each time.
+            implied = {"battery.charging": _CHARGING[line.event]} if line.event in _CHARGING else {}
+            fields = self._battery = {**self._battery, **implied, **line.fields}
+        return Notice(line.event, {**fields, **line.fields}, {}, line.resource, line.name or "", line.former_name or "")
 
-def as_json(at_ms: float, cue: Cue) -> dict[str, Any]:
-    at = round(at_ms, 3)
-    return {"at": int(at) if at == int(at) else at, **msgspec.to_builtins(cue)}
+    def _show(self, now: float) -> None:
+        self._director.show(self._tracker.update(now).pose, self._tracker.take_announcement(), now)
+
+    def _passed(self, verdicts: list[Verdict]) -> list[Trigger]:
+        self._collect()
+        self._said += (Output(self._now, Refused(each.id, refusal)) for each, refusal in verdicts if refusal)
+        return [trigger for trigger, refusal in verdicts if refusal is None]
+
+    def _direct(self, direction: Direction) -> None:
+        if isinstance(direction, Matched):
+            self._collect()
+            self._said.append(Output(self._now, direction))
+        direct(self._scheduler, direction, self._now)
+
+    def _collect(self) -> None:
+        self._said += (Output(self._now, cue) for cue in self._scheduler.take_cues())

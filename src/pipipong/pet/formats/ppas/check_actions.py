@@ -30,6 +30,7 @@ class ActionReader:
         self.stand_ins: dict[str, str] = {}
         self.places: dict[str, str] = {}
         """Where each action is declared, including broken ones."""
+        self.text_keys: dict[str, tuple[str | None, str | None]] = {}
         self.is_standard = False
         self._complete = True
         """False if a file could not be read, so that not every action is known."""
@@ -122,6 +123,7 @@ class ActionReader:
                 continue
             reading.text_key(declared.name_key, pointer(where, "nameKey"))
             reading.text_key(declared.description_key, pointer(where, "descriptionKey"))
+            self.text_keys[declared.id] = declared.name_key, declared.description_key
             priority = clamped_priority(reading, declared.priority, pointer(where, "priority"))
             for index, marker in enumerate(declared.interrupt.markers if at(item, "interrupt", "markers") else ()):
                 self.graphs.check_marker(marker, pointer(where, "interrupt", "markers", index))

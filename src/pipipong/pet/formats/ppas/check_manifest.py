@@ -84,7 +84,7 @@ def read_languages(reading: Reading, raw_manifest: Any) -> dict[str, str]:
     if not re.match(documents.LOCALE_PATTERN, locale) and not paths.leads_outside(locale):
         return {}
     default = reading.file(f"i18n/{locale}.json", pointer(MANIFEST, "defaultLocale")) or ""
-    reading.texts = texts.get(default)
+    reading.texts, reading.languages = texts.get(default), texts
     return (reading.texts or {}) | texts.get(languages.users_file(texts, default), {})
 
 

@@ -1,6 +1,5 @@
 """Capabilities, and that no trigger reaches beyond them (PPAS §10 to §12)."""
 
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -9,8 +8,13 @@ from pipipong.base.i18n import tr
 from pipipong.pet.formats.ppas.check_actions import ActionReader, clamped_priority
 from pipipong.pet.formats.ppas.check_conditions import check_condition
 from pipipong.pet.formats.ppas.reading import Reading, at, pointer
+from pipipong.pet.model import graph
 from pipipong.pet.model.conditions import CONTEXT_FIELDS
+from pipipong.pet.model.filters import wider_fields
 from pipipong.pet.model.findings import Code
+from pipipong.pet.model.pet import LEADING_MODES, Action
+from pipipong.pet.model.purposes import is_vague
+from pipipong.pet.model.reactions import PROTECTED, core_of
 from pipipong.pet.model.triggers import (
     MAX_TRIGGERS,
     PROVIDERS,
@@ -53,6 +57,10 @@ def read_capabilities(reading: Reading, name: str | None) -> Capabilities | None
 def _check_capability(reading: Reading, capability: Capability, group: str, types: dict[str, str], where: str) -> None:
     provider, spec = capability.provider, PROVIDERS[capability.provider]
     reading.text_key(capability.purpose_key, pointer(where, "purposeKey"), Code.SCHEMA_INVALID)
+    if any(map(is_vague, reading.translations(capability.purpose_key).values())):
+        message = tr("The purpose is vague: it names no event and no action.")
+        remedy = tr("Say what the pet does, and when. For example: “When a PDF arrives, the pet picks it up.”")
+        reading.report(Code.VAGUE_PURPOSE, pointer(where, "purposeKey"), message, remedy)
     if group == "declarations" and spec.consent is Consent.ASKED:
         message = tr(
             "“{name}” needs the user's consent, so it cannot be a mere declaration.", name=capability.capability
@@ -111,6 +119,19 @@ def _check_trigger(reading: Reading, trigger: Trigger, actions: ActionReader, wh
     actions.require(then.action, pointer(where, "then", "action"))
     if then.core_action:
         actions.is_core(then.core_action, pointer(where, "then", "coreAction"))
+    core = core_of(trigger)
+    if then.mode in LEADING_MODES and core in PROTECTED:
+        message = tr("Nothing may replace or delay “{name}”, so the action plays after it.", name=core)
+        reading.report(Code.MODE_CHANGED, pointer(where, "then", "mode"), message, tr("Use afterCore."))
+    elif then.mode in (*LEADING_MODES, "afterCore") and core is None:
+        message = tr("The event causes no core action, so the action is queued.")
+        reading.report(
+            Code.MODE_CHANGED, pointer(where, "then", "mode"), message, tr("Add coreAction, or use enqueue.")
+        )
+    elif then.mode == "parallelVisual" and _does_more_than_effects(actions.actions.get(then.action)):
+        message = tr("Beside another action, only its effects are shown.")
+        remedy = tr("Use a clip, or a graph of spawnEffect and wait.")
+        reading.report(Code.MODE_CHANGED, pointer(where, "then", "mode"), message, remedy)
     if then.priority is not None:
         clamped_priority(reading, then.priority, pointer(where, "then", "priority"))
     if trigger.conditions:
@@ -126,6 +147,13 @@ def _check_trigger(reading: Reading, trigger: Trigger, actions: ActionReader, wh
     elif not any(schedule.values()):
         remedy = tr("Use one of: {choices}.", choices=", ".join(schedule))
         reading.report(Code.SCHEMA_INVALID, pointer(where, "when"), tr("The schedule names no time."), remedy)
+
+
+def _does_more_than_effects(action: Action | None) -> bool:
+    if action is None or isinstance(action.graph, graph.PlayClip):
+        return False
+    unshown = graph.PlayClip | graph.MovePet | graph.TransformPet | graph.PlaySound
+    return any(isinstance(node, unshown) for _, node in graph.walk(action.graph))
 
 
 def _check_scope(reading: Reading, trigger: Trigger, capabilities: Capabilities, where: str) -> None:
@@ -172,25 +200,12 @@ def _excess(trigger: Trigger, capability: Capability) -> list[tuple[str, str]]:
         excess.append(("/when/event", tr("The capability does not allow the event “{name}”.", name=trigger.when.event)))
     allowed = capability.filters or Filters()
     for place, filters in (("/match", trigger.match), ("/match/filters", trigger.match.filters or Filters())):
+        applies = capability.provider == "filesystem.watch"
+        wider = wider_fields(filters, allowed, inherits=True)
         for name, key in zip(Filters.__struct_fields__, Filters.__struct_encode_fields__, strict=True):
-            wanted = getattr(filters, name)
-            applies = capability.provider == "filesystem.watch"
-            if wanted is not None and not (applies and _IS_WITHIN[name](wanted, getattr(allowed, name))):
+            if name in wider or (not applies and getattr(filters, name) is not None):
                 excess.append((f"{place}/{key}", tr("This filter is wider than the capability's.")))
     return excess
-
-
-def _endings(extensions: tuple[str, ...]) -> set[str]:
-    return {extension.lower().lstrip(".") for extension in extensions}
-
-
-# An empty list of extensions, like none, means every file.
-_IS_WITHIN: dict[str, Callable[[Any, Any], bool]] = {
-    "file_extensions": lambda wanted, allowed: not allowed or (bool(wanted) and _endings(wanted) <= _endings(allowed)),
-    "restricted_glob": lambda wanted, allowed: allowed in (None, "*", wanted),
-    "recursive": lambda wanted, allowed: bool(allowed) or not wanted,
-    "settle_ms": lambda wanted, allowed: wanted >= (allowed or 0),
-}
 
 
 def _is_event(reading: Reading, provider: str, event: str, where: str) -> bool:

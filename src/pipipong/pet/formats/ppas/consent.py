@@ -1,12 +1,16 @@
 """The permission card of PPAS §12.4. Every sentence is ours, made from the declarations; the package's are quoted."""
 
 import re
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import NamedTuple
 
 from pipipong.base.i18n import tr
 from pipipong.base.i18n import translatable as _
 from pipipong.base.text import plain
 from pipipong.pet.formats.ppas.package import Package
-from pipipong.pet.model.triggers import Application, Capability, Filters
+from pipipong.pet.model.purposes import is_vague
+from pipipong.pet.model.triggers import GROUPS, Application, Capability, Filters, Group
 
 _NOTICES = {
     "time.schedule": _("Knows the day and the time"),
@@ -33,65 +37,104 @@ _DATA = {
 _NO_DOUBLE_QUOTES = str.maketrans({"“": "‘", "”": "’"} | dict.fromkeys('"＂„‟″‶ʺˮ˝❝❞〝〞〟', "'"))
 
 
-def permission_card(package: Package, platform: str) -> str:
-    capabilities = package.capabilities
-    if not capabilities.everything:
+GROUP_NAMES: dict[Group, str] = {
+    "required": _("Required"),
+    "optional": _("Optional"),
+    "declarations": _("Needs no consent"),
+}
+
+
+class Subject(NamedTuple):
+    """A resource, as the user is told of it."""
+
+    id: str
+    is_folder: bool
+    label: str
+    """The creator's words."""
+    matches: tuple[str, ...]
+    """The label is only a claim: these names are what is matched on this platform. Without any, the user picks."""
+
+
+class Entry(NamedTuple):
+    id: str
+    group: Group
+    provider: str
+    notice: str
+    """Our sentence. The creator's words in it are in quotation marks that they cannot close."""
+    subjects: tuple[Subject, ...]
+    purpose: str
+    """The creator's words."""
+    is_vague: bool
+    data: str
+    on_denied: str | None
+
+
+def entries(package: Package, platform: str) -> list[Entry]:
+    """Required ones first. Nothing is ever stored or uploaded: no other declaration is valid."""
+    return [_entry(package, each, group, platform) for group in GROUPS for each in getattr(package.capabilities, group)]
+
+
+def vague_warning() -> str:
+    return tr("This purpose is vague: it does not say what the pet does, or when.")
+
+
+def permission_card(package: Package, platform: str, notes: Callable[[str], list[str]] = lambda name: []) -> str:
+    """`notes` gives further lines for a capability's id."""
+    if not (found := entries(package, platform)):
         return tr("This pet asks for no permissions.")
     lines = [tr("This pet asks for:")]
-    groups = {
-        tr("Required"): capabilities.required,
-        tr("Optional"): capabilities.optional,
-        tr("Needs no consent"): capabilities.declarations,
-    }
-    for heading, group in groups.items():
-        if group:
-            lines += ["", heading]
-        for capability in group:
-            lines += _entry(package, capability, platform)
+    for group, members in groupby(found, lambda entry: entry.group):
+        lines += ["", tr(GROUP_NAMES[group])]
+        for entry in members:
+            lines += [f"• {entry.notice}  [{word(entry.id)}]"]
+            lines += [f"  {line}" for line in (*_lines(entry, platform), *notes(entry.id))]
     return "\n".join(lines)
 
 
-def _entry(package: Package, capability: Capability, platform: str) -> list[str]:
-    resources = [resource for resource in package.capabilities.resources if resource.id in capability.resource_refs]
-    names = [
-        resource.display_name
-        if isinstance(resource, Application)
-        else package.texts.get(resource.label_key or "", resource.id)
-        for resource in resources
-    ]
+def word(identity: str) -> str:
+    """An id, which the creator chose too."""
+    return identity if re.fullmatch(r"[A-Za-z0-9._-]{1,80}", identity) else quoted(identity)
+
+
+def _entry(package: Package, capability: Capability, group: Group, platform: str) -> Entry:
+    subjects = tuple(
+        Subject(each.id, False, plain(each.display_name, 80), tuple(n.name for n in each.matchers.kinds_on(platform)))
+        if isinstance(each, Application)
+        else Subject(each.id, True, plain(package.texts.get(each.label_key or "", each.id), 80), ())
+        for each in package.capabilities.resources_of(capability)
+    )
     notice = tr(
         _NOTICES[capability.provider],
         seconds=capability.threshold_seconds,
-        names=tr(", or ").join(map(_quoted, names)),
+        names=tr(", or ").join(quoted(subject.label) for subject in subjects),
         files=_files(capability.filters or Filters()),
         changes=tr(", or ").join(tr(_CHANGES[event]) for event in capability.events if event in _CHANGES),
     )
-    is_one_word = re.fullmatch(r"[A-Za-z0-9._-]{1,80}", capability.id)
-    lines = [f"• {notice}  [{capability.id if is_one_word else _quoted(capability.id)}]"]
-    for resource in (each for each in resources if isinstance(each, Application)):
-        # The display name is the creator's claim. These are what is really matched.
-        if matched := resource.matchers.names_on(platform):
-            lines.append("  " + tr("Matches: {names}", names=", ".join(map(_quoted, matched))))
-        else:
-            lines.append("  " + tr("On {platform} you pick the application yourself.", platform=platform))
-    return [
-        *lines,
-        "  "
-        + tr("Purpose, in the creator's words: {purpose}", purpose=_quoted(package.texts[capability.purpose_key], 500)),
-        "  " + tr("Data: {data}", data=tr(_DATA[capability.data_level])),
-        "  " + tr("Stored: nothing"),
-        "  " + tr("Uploaded: nothing"),
-    ]
+    purpose, data = package.texts[capability.purpose_key], tr(_DATA[capability.data_level])
+    provider, on_denied = capability.provider, capability.on_denied
+    return Entry(capability.id, group, provider, notice, subjects, purpose, is_vague(purpose), data, on_denied)
+
+
+def _lines(entry: Entry, platform: str) -> Iterator[str]:
+    for subject in entry.subjects:
+        if subject.matches:
+            yield tr("Matches: {names}", names=", ".join(map(quoted, subject.matches)))
+        elif not subject.is_folder:
+            yield tr("On {platform} you pick the application yourself.", platform=platform)
+    yield tr("Purpose, in the creator's words: {purpose}", purpose=quoted(entry.purpose, 500))
+    if entry.is_vague:
+        yield "! " + vague_warning()
+    yield from (tr("Data: {data}", data=entry.data), tr("Stored: nothing"), tr("Uploaded: nothing"))
 
 
 def _files(filters: Filters) -> str:
     endings = ", ".join(f".{extension.lstrip('.')}" for extension in filters.file_extensions or ())
     files = tr("{endings} files", endings=endings) if endings else tr("any files")
     if filters.restricted_glob:
-        files = tr("{files} named {pattern}", files=files, pattern=_quoted(filters.restricted_glob))
+        files = tr("{files} named {pattern}", files=files, pattern=quoted(filters.restricted_glob))
     return tr("{files}, also in its subfolders,", files=files) if filters.recursive else files
 
 
-def _quoted(text: str, limit: int = 80) -> str:
+def quoted(text: str, limit: int = 80) -> str:
     """A package cannot close the quotation and go on in our voice."""
     return "“" + plain(text, limit).translate(_NO_DOUBLE_QUOTES) + "”"

@@ -31,6 +31,10 @@ class Package:
     triggers: tuple[Trigger, ...]
     texts: dict[str, str]
     """In the user's language where the package has it."""
+    purposes: dict[str, dict[str, str]]
+    """By `purposeKey`, and then by language file."""
+    action_keys: dict[str, tuple[str | None, str | None]]
+    """The keys of each custom action's name and description."""
     files: dict[str, File]
     pictures: tuple[str, ...]
     """Their files, by number."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pipipong.base.i18n import tr
 from pipipong.base.system import THIS_PLATFORM
 from pipipong.base.text import plain
@@ -17,6 +19,7 @@ from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.formats.ppas.reading import Reading, at, pointer
 from pipipong.pet.model.findings import Code, RefusedError
 from pipipong.pet.model.pet import Pet
+from pipipong.pet.model.reactions import reaction_of
 
 PIXEL_ART_SIDE = 64
 """A canvas this small is enlarged without blur."""
@@ -107,6 +110,7 @@ def read_documents(draft: Draft, path: Path) -> None:
         return
     whole = {name: clip for name, clip in clips.items() if clip}
     pixel_art = all(max(clip.width, clip.height) <= PIXEL_ART_SIDE for clip in whole.values())
+    pet = Pet(whole, actions.actions, pixel_art=pixel_art, sounds=draft.sounds, stand_ins=actions.stand_ins)
     draft.package = Package(
         id=manifest.package_id,
         name=plain(texts[manifest.name_key], 80) or manifest.package_id,
@@ -116,10 +120,12 @@ def read_documents(draft: Draft, path: Path) -> None:
         license=plain(manifest.license, 80),
         path=path,
         profile="Standard" if actions.is_standard else "Minimum",
-        pet=Pet(whole, actions.actions, pixel_art=pixel_art, sounds=draft.sounds, stand_ins=actions.stand_ins),
+        pet=replace(pet, reactions={trigger.id: reaction_of(trigger, pet) for trigger in triggers}),
         capabilities=capabilities,
         triggers=triggers,
         texts=texts,
+        purposes={each.purpose_key: reading.translations(each.purpose_key) for each in capabilities.everything},
+        action_keys=actions.text_keys,
         files=reading.files,
         pictures=tuple(reading.pictures),
         warnings=tuple(reading.findings),

@@ -80,6 +80,7 @@ class Reading:
     """Reported once, however many frames name them."""
     texts: dict[str, str] | None = None
     """Of the default language. None if its file is unusable."""
+    languages: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def failed(self) -> bool:
@@ -125,6 +126,9 @@ class Reading:
             self.add(not_a_picture(self.files[name].entry.head(1024), name))
             return None
         return self.pictures.setdefault(name, len(self.pictures))
+
+    def translations(self, key: str) -> dict[str, str]:
+        return {name: texts[key] for name, texts in self.languages.items() if key in texts}
 
     def text_key(self, key: str | None, where: str, code: Code = Code.MISSING_TEXT) -> None:
         if key is not None and self.texts is not None and not self.texts.get(key, "").strip():

@@ -30,6 +30,7 @@ class PetMenu(QMenu):
         self._still = self._switch(tr("Reduced motion"), lambda on: controls.change(reduced_motion=on))
         self._mute = self._switch(tr("Mute"), lambda on: controls.change(mute=on))
         self._login = self._switch(tr("Start at login"), controls.set_starts_at_login)
+        self.addAction(tr("Settings…"), lambda: controls.open_settings())
         self.addSeparator()
         self._hide = self.addAction(tr("Hide"), lambda: controls.set_hidden(not controls.hidden))
         self.addAction(tr("Quit"), lambda: controls.quit())

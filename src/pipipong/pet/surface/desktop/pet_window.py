@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QGuiApplication, QMouseEvent
 
 from pipipong.base.loop import Loop
@@ -38,6 +38,11 @@ class PetWindow(Overlay):
 
     def let_go(self) -> None:
         self._report(self.gestures.cancel(time.monotonic()))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.Leave:
+            self._report(self.gestures.leave())
+        return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         position = event.globalPosition().toPoint()

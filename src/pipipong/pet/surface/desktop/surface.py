@@ -49,7 +49,7 @@ class DesktopSurface(Surface):
         self._loop = loop
         self._pet: Pet | None = None
         self._view: View | None = None
-        self._hidden = self._locked = self._wandering = False
+        self._hidden = self._covered = self._hidden_by_user = self._locked = self._wandering = False
         self._bubble: Bubble | None = None
         self._menu: PetMenu | None = None
         self._tray: QSystemTrayIcon | None = None
@@ -144,11 +144,15 @@ class DesktopSurface(Surface):
         if (previous is None or previous.speech != view.speech) and not self._bubble_timer.active:
             self._bubble_timer.start(_BUBBLE_SECONDS)
 
+    def set_covered(self, covered: bool) -> None:
+        self._covered = covered
+
     def set_visibility(self, hidden: bool, locked: bool) -> None:
+        if hidden and not self._hidden_by_user and not QSystemTrayIcon.isSystemTrayAvailable():
+            self._farewell.start(_FAREWELL_SECONDS)
+        self._hidden_by_user, hidden = hidden, hidden or self._covered
         if hidden and not self._hidden:
             self._window.let_go()
-            if not QSystemTrayIcon.isSystemTrayAvailable():
-                self._farewell.start(_FAREWELL_SECONDS)
         self._hidden, self._locked = hidden, locked
         self._native.set_over_full_screen(not self._controls.preferences.hide_over_full_screen)
         if hidden or locked or self._controls.preferences.reduced_motion:
@@ -280,5 +284,6 @@ class DesktopSurface(Surface):
             self._tray.setToolTip(f"PipiPong · {tr(STATE_NAMES[self._view.state])}")
 
     def _on_tray(self, reason: QSystemTrayIcon.ActivationReason) -> None:
-        if reason is QSystemTrayIcon.ActivationReason.Trigger:
-            self._controls.set_hidden(not self._hidden)
+        # On macOS the same click opens the menu.
+        if reason is QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
+            self._controls.set_hidden(not self._hidden_by_user)

@@ -1,0 +1,1 @@
+"""What a package may notice, and which notices make its triggers run. No I/O."""

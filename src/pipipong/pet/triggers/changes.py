@@ -1,0 +1,39 @@
+"""How the capabilities of two versions differ (PPAS §13.1)."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from pipipong.pet.formats.ppas.package import Package
+from pipipong.pet.triggers.terms import Widening, terms_of, widenings
+
+
+class Kind(StrEnum):
+    ADDED = "added"
+    WIDENED = "widened"
+    MOVED = "moved"
+    """The same terms, among other capabilities: an optional one that is now required, for instance."""
+    NARROWED = "narrowed"
+    REMOVED = "removed"
+
+
+class Change(NamedTuple):
+    capability: str
+    kind: Kind
+    widenings: tuple[Widening, ...] = ()
+
+
+def changes(old: Package | None, new: Package | None) -> list[Change]:
+    """None stands for an atlas pack, or for a version that cannot be read."""
+    before = {each.id: terms_of(old, each) for each in old.capabilities.everything} if old else {}
+    after = {each.id: terms_of(new, each) for each in new.capabilities.everything} if new else {}
+    found = [Change(name, Kind.ADDED) for name in after if name not in before]
+    for name in (name for name in after if name in before):
+        assert old
+        assert new
+        if wider := widenings(before[name], after[name]):
+            found.append(Change(name, Kind.WIDENED, tuple(wider)))
+        elif old.capabilities.group_of(name) != new.capabilities.group_of(name):
+            found.append(Change(name, Kind.MOVED))
+        elif widenings(after[name], before[name]):
+            found.append(Change(name, Kind.NARROWED))
+    return found + [Change(name, Kind.REMOVED) for name in before if name not in after]
