@@ -60,6 +60,8 @@ def has_application() -> bool:
 
 def stay_out_of_the_dock() -> None:
     """Python from python.org or Homebrew runs as Python.app, whose icon would appear as soon as AppKit is used."""
+    if has_application():
+        return
     info = find_class("Foundation", "NSBundle").mainBundle().infoDictionary()
     # AppKit reads the key from this very dictionary. That it can be changed is not documented.
     with suppress(Exception):

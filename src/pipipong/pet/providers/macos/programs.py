@@ -65,10 +65,7 @@ def playback(subscribe: Subscriptions) -> Callable[[], Playback]:
 
 
 def applications() -> list[Application]:
-    found: dict[str, Application] = {}
-    for application in (*_running_applications(), *_installed_applications()):
-        found.setdefault(application.name.casefold(), application)
-    return sorted(found.values(), key=lambda application: (not application.running, application.label.casefold()))
+    return [*_running_applications(), *_installed_applications()]
 
 
 def _running_applications() -> Iterator[Application]:
