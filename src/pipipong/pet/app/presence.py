@@ -1,27 +1,64 @@
 """Tells the tracker whether the user is there: input, locks and suspends."""
 
+from typing import NamedTuple
+
 from pipipong.base.loop import Callback, Loop
 from pipipong.pet import providers
 from pipipong.pet.activity.tracker import Tracker
-from pipipong.pet.providers.interface import Clock, IdleProvider, Provider, SessionEvent
+from pipipong.pet.providers.changes import RETURN_SECONDS
+from pipipong.pet.providers.interface import Availability, Clock, Sensors, Session
+from pipipong.pet.providers.monitor import Monitor
 
 SAMPLE_SECONDS = 60.0
-RETURN_SECONDS = 2.0
-"""While the user is away. No system says "input has resumed" to a program that may not see the input."""
 _SHORTEST_SUSPEND = 2.0
+
+
+class Provider(NamedTuple):
+    id: str
+    availability: Availability
+
+
+class _IdleTime:
+    """Read when asked."""
+
+    def __init__(self, loop: Loop, sensors: Sensors | None) -> None:
+        self._seconds: float | None = None
+        self._monitor = Monitor(loop, providers.opener("system.idle", sensors), self._keep)
+        self._monitor.open()
+
+    @property
+    def availability(self) -> Availability:
+        return self._monitor.availability
+
+    def idle_seconds(self) -> float | None:
+        self._monitor.read()
+        return self._seconds
+
+    def close(self) -> None:
+        self._monitor.close()
+
+    def _keep(self, seconds: float | None) -> None:
+        self._seconds = seconds
 
 
 class Presence:
     def __init__(self, tracker: Tracker, clock: Clock, on_change: Callback) -> None:
         self._tracker, self._clock, self._on_change = tracker, clock, on_change
-        self._idle: IdleProvider | None = None
+        self._idle: _IdleTime | None = None
+        self._session: Monitor[Session] | None = None
+        self._last_session = Session(locked=False, sleeping=False)
         self._slept = clock.slept()
-        self.providers: list[Provider] = []
         self.locked = False
 
-    def start(self, loop: Loop) -> None:
-        self._idle = providers.open_idle()
-        self.providers = [self._idle, providers.open_session(loop, self.on_session_event)]
+    def start(self, loop: Loop, sensors: Sensors | None = None) -> None:
+        self._idle = _IdleTime(loop, sensors)
+        self._session = Monitor(loop, providers.opener("system.session", sensors), self._on_session)
+        self._session.open()
+
+    @property
+    def providers(self) -> list[Provider]:
+        held = ("system.idle", self._idle), ("system.session", self._session)
+        return [Provider(name, each.availability) for name, each in held if each]
 
     @property
     def sees_input(self) -> bool:
@@ -55,11 +92,14 @@ class Presence:
         """The user has reached the pet, so the screen is open, even if the locker never said so."""
         if self.locked:
             self.on_session_event("unlocked")
+            # The sensor starts afresh, or the next lock would be no change to it.
+            if self._session:
+                self._session.open()
         self.notice_suspend()
         now = self._clock.now()
         self._tracker.note_input(now, now)
 
-    def on_session_event(self, event: SessionEvent) -> None:
+    def on_session_event(self, event: str) -> None:
         self.sample()
         now = self._clock.now()
         if event == "locked" and not self.locked:
@@ -71,5 +111,15 @@ class Presence:
         self._on_change()
 
     def close(self) -> None:
-        for provider in self.providers:
-            provider.close()
+        for each in (self._idle, self._session):
+            if each:
+                each.close()
+
+    def _on_session(self, session: Session | None) -> None:
+        if session is None:
+            return
+        before, self._last_session = self._last_session, session
+        if session.locked != before.locked:
+            self.on_session_event("locked" if session.locked else "unlocked")
+        if session.sleeping != before.sleeping:
+            self.on_session_event("sleeping" if session.sleeping else "woke")

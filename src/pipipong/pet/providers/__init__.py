@@ -1,13 +1,11 @@
 """What the system can tell us (PPAS §11): one interface, and a folder for each platform."""
 
-import sys
 from collections.abc import Callable
 from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
-from pipipong.base.i18n import tr
 from pipipong.base.loop import Callback, Loop, SelectLoop
 from pipipong.base.system import THIS_PLATFORM
 from pipipong.pet.model.notices import Notice
@@ -17,14 +15,10 @@ from pipipong.pet.providers.faults import discreet
 from pipipong.pet.providers.interface import (
     Application,
     Availability,
-    IdleProvider,
     OpenSensor,
-    Provider,
     Scope,
     Sensor,
     Sensors,
-    SessionEvent,
-    Unsupported,
     Watcher,
 )
 from pipipong.pet.providers.watcher import SensorWatcher
@@ -78,19 +72,3 @@ def opener(provider: str, sensors: Sensors | None = None) -> OpenSensor[Any]:
 
 def _own_sensors() -> Sensors:
     return cast("Sensors", import_module(f"{__name__}.{THIS_PLATFORM}.sensors"))
-
-
-def open_idle() -> IdleProvider:
-    if sys.platform == "linux":
-        from pipipong.pet.providers.linux.idle import LinuxIdle
-
-        return LinuxIdle()
-    return Unsupported("system.idle", tr("not supported on this platform"))
-
-
-def open_session(loop: Loop, on_event: Callable[[SessionEvent], None]) -> Provider:
-    if sys.platform == "linux":
-        from pipipong.pet.providers.linux.session import LinuxSession
-
-        return LinuxSession(loop, on_event)
-    return Unsupported("system.session", tr("not supported on this platform"))

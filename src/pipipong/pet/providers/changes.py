@@ -1,7 +1,7 @@
 """From one reading to the next: the notices that follow, and when to read again. No I/O."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pipipong.pet.model.conditions import Fields
 from pipipong.pet.model.notices import AppName, Notice
@@ -11,24 +11,30 @@ RETURN_SECONDS = 2.0
 """How often the idle time is read while the user is away."""
 _MARGIN_SECONDS = 0.05
 """Timers and the clocks that they wait for do not agree to the millisecond."""
+_Reading = TypeVar("_Reading")
 _PLAYBACK_EVENTS = {"playing": "started", "paused": "paused", "stopped": "stopped"}
+
+
+class Step(NamedTuple, Generic[_Reading]):
+    scope: Scope
+    before: _Reading
+    now: _Reading
+    seconds: float
+    """Between the two readings."""
 
 
 class Rule(NamedTuple):
     sensor: str
     """A function of `Sensors`."""
-    between: Callable[[Scope, Any, Any], Iterable[Notice]]
+    between: Callable[[Step[Any]], Iterable[Notice]]
     first: Callable[[Any], Iterable[Notice]] = lambda _reading: ()
-    pace: Callable[[Scope, Any], float | None] = lambda _scope, _reading: None
+    pace: Callable[[Scope, Any, bool], float | None] = lambda _scope, _reading, _announces_input: None
     """Seconds until the next reading, where the reading itself tells."""
-
-    def notices(self, scope: Scope, before: object | None, now: object) -> list[Notice]:
-        return list(self.first(now) if before is None else self.between(scope, before, now))
 
 
 def is_among(wanted: Iterable[AppName], present: Iterable[AppName]) -> bool:
-    known = {(kind, name.casefold()) for own_kind, name in present for kind in (own_kind, "any")}
-    return any((kind, name.casefold()) in known for kind, name in wanted)
+    names = {(kind, name.casefold()) for kind, name in wanted}
+    return any((kind, name.casefold()) in names or ("any", name.casefold()) in names for kind, name in present)
 
 
 def _flip(before: bool, now: bool, on: str, off: str) -> list[Notice]:
@@ -40,46 +46,50 @@ def _battery(power: Power) -> Fields:
     return {"battery.levelPercent": float(round(power.level_percent)), "battery.charging": power.charging}
 
 
-def _power(_scope: Scope, before: Power, now: Power) -> Iterator[Notice]:
+def _power(step: Step[Power]) -> Iterator[Notice]:
+    _, before, now, _ = step
     level = [Notice("batteryLevelChanged")] if round(before.level_percent) != round(now.level_percent) else []
     charging = _flip(before.charging, now.charging, "chargingStarted", "chargingStopped")
     saving = _flip(before.low_power, now.low_power, "lowPowerEntered", "lowPowerExited")
     return (Notice(each.event, _battery(now), _battery(before)) for each in (*charging, *level, *saving))
 
 
-def _session(_scope: Scope, before: Session, now: Session) -> list[Notice]:
+def _session(step: Step[Session]) -> list[Notice]:
+    _, before, now, _ = step
     lock = _flip(before.locked, now.locked, "locked", "unlocked")
     sleep = _flip(before.sleeping, now.sleeping, "sleeping", "woke")
     return lock + sleep if now.sleeping else sleep + lock
 
 
-def _displays(_scope: Scope, before: Displays, now: Displays) -> Iterator[Notice]:
+def _displays(step: Step[Displays]) -> Iterator[Notice]:
+    _, before, now, _ = step
     yield from (Notice("displayDisconnected") for _ in before.connected - now.connected)
     yield from (Notice("displayConnected") for _ in now.connected - before.connected)
     if now.primary is not None and now.primary != before.primary:
         yield Notice("primaryDisplayChanged")
 
 
-def _idle(scope: Scope, before: float, now: float) -> Iterator[Notice]:
+def _idle(step: Step[float]) -> Iterator[Notice]:
+    scope, before, now, seconds = step
+    # On a return, the duration is that of the absence which it ends.
+    duration = {"idle.durationSeconds": float(int(now if now > before else max(before, before + seconds - now)))}
     for threshold in sorted(set(scope.thresholds)):
         for notice in _flip(before >= threshold, now >= threshold, "thresholdReached", "activityResumed"):
-            # On a return, the duration is that of the absence which it ends.
-            duration = {"idle.durationSeconds": float(int(max(before, now)))}
             yield Notice(notice.event, duration, resource=str(threshold))
 
 
-def _idle_pace(scope: Scope, idle: float) -> float | None:
+def _idle_pace(scope: Scope, idle: float, announces_input: bool) -> float | None:
     """No threshold can be reached sooner than by doing nothing, so an active user is hardly ever asked about."""
-    waits = (
-        threshold - idle + _MARGIN_SECONDS if idle < threshold else min(RETURN_SECONDS, threshold / 2)
-        for threshold in scope.thresholds
-    )
+    waits = [threshold - idle + _MARGIN_SECONDS for threshold in scope.thresholds if idle < threshold]
+    if not announces_input:
+        waits += [min(RETURN_SECONDS, threshold / 2) for threshold in scope.thresholds if idle >= threshold]
     return min(waits, default=None)
 
 
-def _applications(on: str, off: str) -> Callable[[Scope, frozenset[AppName], frozenset[AppName]], list[Notice]]:
-    def between(scope: Scope, before: frozenset[AppName], now: frozenset[AppName]) -> list[Notice]:
-        if before == now:
+def _applications(on: str, off: str) -> Callable[[Step[frozenset[AppName]]], list[Notice]]:
+    def between(step: Step[frozenset[AppName]]) -> list[Notice]:
+        scope, before, now, _ = step
+        if before is now or before == now:
             return []
         notices = (
             notice._replace(resource=key)
@@ -91,7 +101,8 @@ def _applications(on: str, off: str) -> Callable[[Scope, frozenset[AppName], fro
     return between
 
 
-def _playback(_scope: Scope, before: Playback, now: Playback) -> list[Notice]:
+def _playback(step: Step[Playback]) -> list[Notice]:
+    _, before, now, _ = step
     # A player that opens with a track cued up has paused nothing.
     return [] if before == now or (before, now) == ("stopped", "paused") else [Notice(_PLAYBACK_EVENTS[now])]
 
@@ -99,12 +110,12 @@ def _playback(_scope: Scope, before: Playback, now: Playback) -> list[Notice]:
 RULES = {
     "time.schedule": Rule(
         "wall_clock",
-        lambda _scope, before, now: [Notice("matched")] if before // 60 != now // 60 else [],
-        pace=lambda _scope, now: 60 - now % 60 + _MARGIN_SECONDS,
+        lambda step: [Notice("matched")] if step.before // 60 != step.now // 60 else [],
+        pace=lambda _scope, now, _announces_input: 60 - now % 60 + _MARGIN_SECONDS,
     ),
     "system.power": Rule("power", _power, first=lambda now: [Notice("batteryLevelChanged", _battery(now))]),
     "system.session": Rule("session", _session),
-    "system.network": Rule("online", lambda _scope, before, now: _flip(before, now, "online", "offline")),
+    "system.network": Rule("online", lambda step: _flip(step.before, step.now, "online", "offline")),
     "display.configuration": Rule("displays", _displays),
     "system.idle": Rule("idle_seconds", _idle, pace=_idle_pace),
     "application.lifecycle": Rule("running", _applications("launched", "terminated")),
@@ -112,7 +123,7 @@ RULES = {
     "media.playback": Rule("playback", _playback),
     FULL_SCREEN: Rule(
         "full_screen",
-        lambda _scope, before, now: _flip(before, now, "entered", "left"),
+        lambda step: _flip(step.before, step.now, "entered", "left"),
         first=lambda now: _flip(False, now, "entered", "left"),
     ),
 }

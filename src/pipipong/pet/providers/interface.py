@@ -109,7 +109,10 @@ class Sensors(Protocol):
     def online(self, loop: Loop, changed: Callback) -> Sensor[bool]: ...
     def displays(self, loop: Loop, changed: Callback) -> Sensor[Displays]: ...
     def idle_seconds(self, loop: Loop, changed: Callback) -> Sensor[float]:
-        """Since the last input. The watcher decides when to read it."""
+        """Since the last input. The watcher decides when to read it.
+
+        A sensor may set `announces_input`: then, after a reading of a second or more, it calls back at the next input.
+        """
 
     def running(self, loop: Loop, changed: Callback) -> Sensor[frozenset[AppName]]:
         """Every name of every application that the user is running."""
@@ -121,31 +124,3 @@ class Sensors(Protocol):
     def full_screen(self, loop: Loop, changed: Callback) -> Sensor[bool]: ...
     def applications(self) -> list[Application]:
         """Not a sensor: what the picker offers. Running and installed ones."""
-
-
-SessionEvent = Literal["locked", "unlocked", "sleeping", "woke"]
-
-
-class Provider(Protocol):
-    id: str
-
-    @property
-    def availability(self) -> Availability: ...
-    def close(self) -> None: ...
-
-
-class IdleProvider(Provider, Protocol):
-    def idle_seconds(self) -> float | None:
-        """Since the last keyboard or mouse input. Which key or button it was is never known to us."""
-
-
-class Unsupported:
-    def __init__(self, provider_id: str, reason: str) -> None:
-        self.id = provider_id
-        self.availability = Availability(False, reason)
-
-    def idle_seconds(self) -> None:
-        return None
-
-    def close(self) -> None:
-        pass

@@ -27,6 +27,10 @@ class Monitor(Generic[_Reading]):
         self._retry_seconds = FIRST_RETRY_SECONDS
         self.availability = Availability(False, "")
 
+    @property
+    def announces_input(self) -> bool:
+        return bool(getattr(self._sensor, "announces_input", False))
+
     def open(self) -> None:
         self.close()
         try:

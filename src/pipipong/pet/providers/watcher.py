@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from pipipong.base.loop import Callback, Loop
 from pipipong.pet.model.notices import Notice
-from pipipong.pet.providers.changes import RULES
+from pipipong.pet.providers.changes import RULES, Step
 from pipipong.pet.providers.faults import discreet
-from pipipong.pet.providers.interface import Availability, OpenSensor, Scope
+from pipipong.pet.providers.interface import Availability, Clock, OpenSensor, Scope
 from pipipong.pet.providers.monitor import Monitor
 
 
@@ -23,6 +23,7 @@ class SensorWatcher:
         self._scope, self._rule = scope, RULES[scope.provider]
         self._on_notice, self._on_availability = on_notice, on_availability
         self._last: object | None = None
+        self._clock, self._read_at = Clock(), 0.0
         self._told: Availability | None = None
         # Callbacks wait for a turn of their own, so that one may close this watcher, or any other.
         self._outbox: deque[Notice | Availability] = deque()
@@ -45,11 +46,14 @@ class SensorWatcher:
             self._outbox.append(self.availability)
         self._told = self.availability
         before, self._last = self._last, reading
-        if reading is not None:
-            self._outbox += self._rule.notices(self._scope, before, reading)
+        then, self._read_at = self._read_at, self._clock.now()
+        if reading is not None and before is None:
+            self._outbox += self._rule.first(reading)
+        elif reading is not None:
+            self._outbox += self._rule.between(Step(self._scope, before, reading, self._read_at - then))
         if self._outbox:
             self._delivery.start(0)
-        return None if reading is None else self._rule.pace(self._scope, reading)
+        return None if reading is None else self._rule.pace(self._scope, reading, self._monitor.announces_input)
 
     def _deliver(self) -> None:
         while self._outbox:

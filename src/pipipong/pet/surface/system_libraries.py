@@ -60,6 +60,7 @@ TEST_PROGRAMS = {
     "trayer": "trayer trayer trayer trayer",
     "pulseaudio": "pulseaudio pulseaudio pulseaudio pulseaudio",
     "parec": "pulseaudio-utils pulseaudio-utils libpulse pulseaudio-utils",
+    "ip": "iproute2 iproute iproute2 iproute2",
     "dbus-daemon": "dbus dbus-daemon dbus dbus-1",
 }
 

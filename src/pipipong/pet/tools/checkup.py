@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,14 +16,13 @@ from pipipong import __version__
 from pipipong.base.errors import UserError, explaining_writes
 from pipipong.base.i18n import tr
 from pipipong.base.i18n import translatable as _
-from pipipong.base.loop import SelectLoop
 from pipipong.base.paths import private_folder
 from pipipong.base.system import THIS_PLATFORM
 from pipipong.pet import autostart, providers
 from pipipong.pet.app import client, requests
 from pipipong.pet.library import catalog, preferences
 from pipipong.pet.model.findings import RefusedError
-from pipipong.pet.providers.interface import Provider
+from pipipong.pet.providers.interface import FULL_SCREEN
 from pipipong.pet.renderer import process
 from pipipong.pet.renderer.job import Job
 from pipipong.pet.renderer.protocol import Probe
@@ -44,6 +44,24 @@ class Check(NamedTuple):
 
 
 _Outcome = tuple[Verdict, str]
+_PROVIDERS = {
+    "system.idle": _("Idle time"),
+    "system.session": _("Lock and sleep"),
+    "time.schedule": _("Time of day"),
+    "system.power": _("Battery"),
+    "system.network": _("Network"),
+    "display.configuration": _("Displays"),
+    "application.lifecycle": _("Running apps"),
+    "application.foreground": _("App in front"),
+    "filesystem.watch": _("Folders"),
+    "media.playback": _("Media playback"),
+    FULL_SCREEN: _("Full screen"),
+}
+_CONSEQUENCES = {
+    "system.idle": _("Events and clicks count as activity instead."),
+    "system.session": _("A locked screen goes unnoticed."),
+    FULL_SCREEN: _("The pet cannot hide for full-screen apps."),
+}
 
 
 def examine(home: Path) -> Iterator[Check]:
@@ -53,10 +71,7 @@ def examine(home: Path) -> Iterator[Check]:
         _("Window"): _window,
         _("Fonts"): _fonts,
         _("Sandbox"): _sandbox,
-        _("Idle time"): lambda: _provider(providers.open_idle(), tr("Events and clicks count as activity instead.")),
-        _("Lock and sleep"): lambda: _provider(
-            providers.open_session(SelectLoop(), lambda _event: None), tr("A locked screen goes unnoticed.")
-        ),
+        **{subject: partial(_provider, provider) for provider, subject in _PROVIDERS.items()},
         _("Pets"): lambda: _pets(home),
         _("Start at login"): lambda: (Verdict.OK, tr("on") if autostart.is_enabled() else tr("off")),
         _("Running pet"): lambda: _running(home),
@@ -103,7 +118,7 @@ def _window() -> _Outcome:
     except NoDisplayError as reason:
         return Verdict.NOTE, f"{str(reason) or tr('There is no display.')} {tr('The pet shows in the terminal.')}"
     if sys.platform != "linux":
-        return Verdict.OK, sys.platform
+        return Verdict.OK, "Windows" if sys.platform == "win32" else "macOS"
     from pipipong.pet.providers.linux import x11
 
     server = f"{'XWayland' if os.environ.get('WAYLAND_DISPLAY') else 'X11'} {os.environ['DISPLAY']}"
@@ -140,13 +155,13 @@ def _sandbox() -> _Outcome:
     return Verdict.OK, tr("{mechanisms}; a test file and test listeners were out of reach", mechanisms=mechanisms)
 
 
-def _provider(provider: Provider, consequence: str) -> _Outcome:
-    with closing(provider):
-        available, detail = provider.availability
-    return (
-        (Verdict.OK, detail)
-        if available
-        else (Verdict.NOTE, tr("Unavailable: {reason}. {consequence}", reason=detail, consequence=consequence))
+def _provider(provider: str) -> _Outcome:
+    available, detail = providers.probe(provider)
+    if available:
+        return Verdict.OK, detail
+    consequence = tr(_CONSEQUENCES.get(provider, _("Triggers that need it stay off.")))
+    return Verdict.NOTE, tr(
+        "Unavailable: {reason}. {consequence}", reason=detail.rstrip(".。"), consequence=consequence
     )
 
 

@@ -1,5 +1,6 @@
 """Turns the many changes that saving a file makes into one notice. No I/O."""
 
+import unicodedata
 from collections import OrderedDict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -11,6 +12,8 @@ MAX_UNSETTLED = 20_000
 SHORTEST_SETTLE_SECONDS = 0.2
 """Creating a file and writing to it are two changes, however fast the program is."""
 _MAX_DOWNLOADS = 32
+_BOOKKEEPING = frozenset((".DS_Store", ".localized", "Thumbs.db", "desktop.ini"))
+"""File managers write these, and `._` files, when a folder is merely looked at."""
 
 
 class Change(NamedTuple):
@@ -43,6 +46,8 @@ class Settling:
 
     def add(self, change: Change, now: float) -> None:
         kind, path, former_path = change
+        if _name(path) in _BOOKKEEPING or _name(path).startswith("._"):
+            return
         due = now + self._seconds
         self._follow_downloads(change, due)
         known = self._files.pop(path, None)
@@ -111,4 +116,5 @@ def _will_become(part: str, path: str) -> bool:
 
 
 def _name(path: str) -> str:
-    return path.rpartition("/")[2]
+    # macOS may spell an accented letter as two characters.
+    return unicodedata.normalize("NFC", path.rpartition("/")[2])

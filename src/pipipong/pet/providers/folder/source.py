@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pipipong.base.i18n import tr
 from pipipong.base.loop import Callback, Loop
+from pipipong.base.system import THIS_PLATFORM
 from pipipong.pet.providers.folder.settling import Change
 from pipipong.pet.providers.interface import Sensor, UnavailableError
 
@@ -31,6 +32,10 @@ def explain(error: OSError) -> UnavailableError:
     """Without the path that the error holds."""
     if error.errno in (errno.ENOENT, errno.ENOTDIR):
         return UnavailableError(tr("the folder has been deleted, renamed or unmounted"))
+    if error.errno == errno.EPERM and THIS_PLATFORM == "macos":
+        return UnavailableError(
+            tr("macOS hides this folder; allow it in System Settings > Privacy & Security > Files & Folders")
+        )
     if error.errno in (errno.EACCES, errno.EPERM):
         return UnavailableError(tr("there is no permission to read the folder"))
     cause = os.strerror(error.errno) if error.errno else type(error).__name__

@@ -1,88 +1,122 @@
 """The time since the last input, from the first source that knows it."""
 
-import os
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import suppress
+from typing import Any
 
 from pipipong.base.i18n import tr
-from pipipong.pet.providers.interface import Availability
-from pipipong.pet.providers.linux import x11
-from pipipong.pet.providers.linux.bus import LOGIND, LOGIND_SESSION, Bus, own_login_session
+from pipipong.base.loop import Callback, Loop
+from pipipong.pet.providers.interface import Sensor, UnavailableError
+from pipipong.pet.providers.linux import logind
+from pipipong.pet.providers.linux.base import LinuxSensor
+from pipipong.pet.providers.linux.bus import Bus
+from pipipong.pet.providers.linux.x_server import XServer, on_wayland
 
-_MUTTER = "org.gnome.Mutter.IdleMonitor"
-_RETRY_SECONDS = 60
-Reading = Callable[[], float | None]
+_MUTTER, _MUTTER_PATH = "org.gnome.Mutter.IdleMonitor", "/org/gnome/Mutter/IdleMonitor/Core"
+_PAUSE_MS = 1000
+"""The shortest threshold. Input after a shorter pause is no news."""
 
 
-class LinuxIdle:
-    id = "system.idle"
+def open_idle(loop: Loop, changed: Callback) -> Sensor[float]:
+    for kind in (_X11Idle, _MutterIdle, _LogindIdle):
+        with suppress(UnavailableError):
+            return kind(loop, changed)
+    raise _unknown()
 
-    def __init__(self) -> None:
-        self._resources = ExitStack()
-        self._read: Reading | None = None
-        self._searched_at = 0.0
-        self.availability = self._search()
 
-    def idle_seconds(self) -> float | None:
-        seconds = self._read() if self._read else None
-        if seconds is None and (self._read or time.monotonic() - self._searched_at >= _RETRY_SECONDS):
-            self.availability = self._search()
-            seconds = self._read() if self._read else None
-        return seconds
+class _X11Idle(LinuxSensor):
+    source = "X11"
 
-    def close(self) -> None:
-        self._resources.close()
-        self._read = None
-
-    def _search(self) -> Availability:
-        self._searched_at = time.monotonic()
-        for name, open_source in (("X11", self._x11), ("GNOME Mutter", self._mutter), ("logind", self._logind)):
-            self.close()
-            if (read := open_source()) and read() is not None:
-                self._read = read
-                return Availability(True, name)
-        self.close()
-        return Availability(False, tr("neither X11, GNOME nor logind tells the idle time here"))
-
-    def _x11(self) -> Reading | None:
+    def _open(self) -> None:
         # XWayland sees only the input that goes to X11 windows, so a busy user would look idle.
-        if os.environ.get("WAYLAND_DISPLAY") or not (display := x11.connect()):
-            return None
-        self._resources.callback(x11.disconnect, display)
-        root = display.screen().root
+        if on_wayland():
+            raise _unknown()
+        self._server = self._hold(XServer(self._loop, self._on_event, self._changed))
+        if not self._server.display.has_extension("MIT-SCREEN-SAVER"):
+            raise _unknown()
+        from pipipong.pet.providers.linux.idle_alarm import IdleAlarm
 
-        def read() -> float | None:
-            try:
-                return float(root.screensaver_query_info().idle) / 1000
-            except x11.failures():
-                return None
+        with self._server.asking():
+            self._alarm = IdleAlarm(self._server.display)
+        self._resources.callback(self._clear_alarm)
+        self.announces_input = self._alarm.works
 
-        return read if display.has_extension("MIT-SCREEN-SAVER") else None
+    def read(self) -> float:
+        with self._server.asking():
+            milliseconds = self._server.root.screensaver_query_info().idle
+            if self.announces_input and milliseconds >= _PAUSE_MS:
+                self._alarm.set(_PAUSE_MS - 1)
+        return float(milliseconds) / 1000
 
-    def _mutter(self) -> Reading | None:
-        if not (bus := Bus.connect("SESSION")):
-            return None
-        self._resources.callback(bus.close)
+    def _on_event(self, event: Any) -> None:
+        if self._alarm.has_rung(event):
+            self._clear_alarm()
+            self._changed()
 
-        def read() -> float | None:
-            milliseconds = bus.call(_MUTTER, "/org/gnome/Mutter/IdleMonitor/Core", f"{_MUTTER}.GetIdletime")
-            return milliseconds / 1000 if isinstance(milliseconds, int) else None
+    def _clear_alarm(self) -> None:
+        with suppress(UnavailableError), self._server.asking():
+            self._alarm.clear()
 
-        return read
 
-    def _logind(self) -> Reading | None:
-        if not (bus := Bus.connect("SYSTEM")):
-            return None
-        self._resources.callback(bus.close)
-        if not (session := own_login_session(bus)):
-            return None
+class _MutterIdle(LinuxSensor):
+    source = "GNOME Mutter"
 
-        def read() -> float | None:
-            idle = bus.property(LOGIND, session, LOGIND_SESSION, "IdleHint")
-            if not idle:
-                return None if idle is None else 0.0
-            since = bus.property(LOGIND, session, LOGIND_SESSION, "IdleSinceHint")
-            return max(0.0, time.time() - since / 1e6) if since else None
+    def _open(self) -> None:
+        self._bus = self._hold(Bus(self._loop, "SESSION", self._changed))
+        self._milliseconds()
+        self._watch: int | None = None
+        self._resources.callback(self._remove_watch)
+        self._bus.follow_owner(_MUTTER, self._on_signal)
+        self._bus.subscribe(self._on_signal, sender=_MUTTER, interface=_MUTTER, member="WatchFired", direct=True)
 
-        return read
+    def read(self) -> float:
+        milliseconds = self._milliseconds()
+        if self._watch is None and milliseconds >= _PAUSE_MS:
+            self._watch = self._bus.call(_MUTTER, _MUTTER_PATH, f"{_MUTTER}.AddUserActiveWatch")
+            milliseconds = self._milliseconds()
+        self.announces_input = self._watch is not None
+        return milliseconds / 1000
+
+    def _milliseconds(self) -> int:
+        milliseconds = self._bus.call(_MUTTER, _MUTTER_PATH, f"{_MUTTER}.GetIdletime")
+        if not isinstance(milliseconds, int):
+            raise _unknown()
+        return milliseconds
+
+    def _on_signal(self, _sender: str, member: str, body: tuple[Any, ...]) -> None:
+        if member == "NameOwnerChanged" or body == (self._watch,):
+            self._watch = None
+            self._changed()
+
+    def _remove_watch(self) -> None:
+        if self._watch is not None:
+            with suppress(UnavailableError):
+                self._bus.call(_MUTTER, _MUTTER_PATH, f"{_MUTTER}.RemoveWatch", "u", self._watch)
+
+
+class _LogindIdle(LinuxSensor):
+    source = "logind"
+    announces_input = True
+
+    def _open(self) -> None:
+        self._bus = self._hold(Bus(self._loop, "SYSTEM", self._changed))
+        if not (session := logind.own_session(self._bus)):
+            raise _unknown()
+        self._session = session
+        self._bus.follow_owner(logind.NAME, lambda *_: self._changed())
+        self._bus.subscribe(lambda *_: self._changed(), sender=logind.NAME, path=session, member="PropertiesChanged")
+
+    def read(self) -> float:
+        idle = self._property("IdleHint")
+        if idle is False:
+            return 0.0
+        if idle is None or not (since := self._property("IdleSinceHint")):
+            raise _unknown()
+        return max(0.0, time.time() - float(since) / 1e6)
+
+    def _property(self, key: str) -> Any:
+        return self._bus.property(logind.NAME, self._session, logind.SESSION, key)
+
+
+def _unknown() -> UnavailableError:
+    return UnavailableError(tr("neither X11, GNOME nor logind tells the idle time here"))

@@ -1,64 +1,74 @@
 """Lock, unlock, sleep and wake, from logind and from the desktop's screen saver."""
 
-from collections.abc import Callable
 from typing import Any
 
 from pipipong.base.i18n import tr
-from pipipong.base.loop import Loop
-from pipipong.pet.providers.interface import Availability, SessionEvent
-from pipipong.pet.providers.linux.bus import (
-    LOGIND,
-    LOGIND_MANAGER,
-    LOGIND_SESSION,
-    PROPERTIES,
-    Bus,
-    own_login_session,
-)
+from pipipong.pet.providers.interface import Session, UnavailableError
+from pipipong.pet.providers.linux import logind
+from pipipong.pet.providers.linux.base import LinuxSensor
+from pipipong.pet.providers.linux.bus import Bus
 
 _SCREEN_SAVERS = tuple(f"org.{name}.ScreenSaver" for name in ("freedesktop", "gnome", "cinnamon", "mate", "xfce"))
 
 
-class LinuxSession:
-    id = "system.session"
+class SessionSensor(LinuxSensor):
+    """Lockers differ in what they report, so the latest word from any of them counts."""
 
-    def __init__(self, loop: Loop, on_event: Callable[[SessionEvent], None]) -> None:
-        self._on_event = on_event
-        self._buses: dict[str, Bus] = {}
-        if system := Bus.connect("SYSTEM"):
-            self._watch_logind(loop, system)
-        if desktop := Bus.connect("SESSION"):
-            self._buses[tr("screen saver")] = desktop
-            for interface in _SCREEN_SAVERS:
-                desktop.subscribe(interface=interface, member="ActiveChanged")
-            desktop.listen(loop, self._receive)
+    def _open(self) -> None:
+        self._state = Session(locked=False, sleeping=False)
+        self._has_logind = False
+        self._savers: set[str] = set()
+        self._system = self._hold(Bus.if_any(self._loop, "SYSTEM", self._changed))
+        self._desktop = self._hold(Bus.if_any(self._loop, "SESSION", self._changed))
+        if self._system:
+            self._follow_logind(self._system)
+        if self._desktop:
+            self._follow_savers(self._desktop)
 
-    @property
-    def availability(self) -> Availability:
-        sources = [name for name, bus in self._buses.items() if bus.open]
-        return Availability(bool(sources), ", ".join(sources) or tr("there is no logind and no session bus"))
+    def read(self) -> Session:
+        for bus in filter(None, (self._system, self._desktop)):
+            bus.require_connection()
+        sources = {"logind": self._has_logind, tr("screen saver"): bool(self._savers)}
+        self.source = ", ".join(name for name, present in sources.items() if present)
+        if not self.source:
+            raise UnavailableError(tr("neither logind nor a screen saver is running"))
+        return self._state
 
-    def close(self) -> None:
-        for bus in self._buses.values():
-            bus.close()
-
-    def _watch_logind(self, loop: Loop, system: Bus) -> None:
-        if not system.has_owner(LOGIND):
-            system.close()
+    def _follow_logind(self, system: Bus) -> None:
+        system.unsubscribe_all()
+        system.follow_owner(logind.NAME, self._on_signal)
+        self._has_logind = bool(system.owner(logind.NAME))
+        if not self._has_logind:
             return
-        self._buses["logind"] = system
-        system.subscribe(sender=LOGIND, interface=LOGIND_MANAGER, member="PrepareForSleep")
-        if session := own_login_session(system):
-            system.subscribe(sender=LOGIND, interface=LOGIND_SESSION, path=session)
-            system.subscribe(sender=LOGIND, interface=PROPERTIES, path=session)
-            if system.property(LOGIND, session, LOGIND_SESSION, "LockedHint"):
-                self._on_event("locked")
-        system.listen(loop, self._receive)
+        system.subscribe(self._on_signal, sender=logind.NAME, interface=logind.MANAGER, member="PrepareForSleep")
+        if session := logind.own_session(system):
+            system.subscribe(self._on_signal, sender=logind.NAME, path=session)
+            locked = system.property(logind.NAME, session, logind.SESSION, "LockedHint") is True
+            self._state = Session(locked, sleeping=False)
+        else:
+            system.subscribe(self._on_signal, sender=logind.NAME, interface=logind.MANAGER, member="SessionNew")
 
-    def _receive(self, member: str, body: tuple[Any, ...]) -> None:
+    def _follow_savers(self, desktop: Bus) -> None:
+        for name in _SCREEN_SAVERS:
+            desktop.follow_owner(name, self._on_signal)
+            desktop.subscribe(self._on_signal, interface=name, member="ActiveChanged")
+            if desktop.owner(name):
+                self._savers.add(name)
+                if desktop.call(name, "/" + name.replace(".", "/"), f"{name}.GetActive") is True:
+                    self._state = self._state._replace(locked=True)
+
+    def _on_signal(self, _sender: str, member: str, body: tuple[Any, ...]) -> None:
         match member, body:
-            case "PrepareForSleep", (bool(starting),):
-                self._on_event("sleeping" if starting else "woke")
+            case "PrepareForSleep", (bool(sleeping),):
+                self._state = self._state._replace(sleeping=sleeping)
             case (("Lock" | "Unlock"), ()):
-                self._on_event("locked" if member == "Lock" else "unlocked")
+                self._state = self._state._replace(locked=member == "Lock")
             case ("ActiveChanged", (bool(locked),)) | ("PropertiesChanged", (_, {"LockedHint": (_, bool(locked))}, _)):
-                self._on_event("locked" if locked else "unlocked")
+                self._state = self._state._replace(locked=locked)
+            case ("NameOwnerChanged", (logind.NAME, _, _)) | ("SessionNew", _) if self._system:
+                self._follow_logind(self._system)
+            case "NameOwnerChanged", (name, _, owner) if name in _SCREEN_SAVERS:
+                self._savers = self._savers | {name} if owner else self._savers - {name}
+            case _:
+                return
+        self._changed()
