@@ -112,8 +112,8 @@ class Mac:
 
         self._through_the_application(effect)
 
-    def launch(self, identifier, label="", policy=REGULAR):
-        program = NSRunningApplication(identifier=identifier, label=label, policy=policy)
+    def launch(self, identifier, label="", policy=REGULAR, pid=-1):
+        program = NSRunningApplication(identifier=identifier, label=label, policy=policy, pid=pid)
         self._change_workspace("runningApplications", lambda workspace: workspace.programs.append(program))
         return program
 

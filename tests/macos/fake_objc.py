@@ -198,6 +198,9 @@ class NSRunningApplication(NSObject):
     def bundleIdentifier(self):
         return self.identifier
 
+    def processIdentifier(self):
+        return self.pid
+
     def localizedName(self):
         return self.label
 

@@ -12,7 +12,7 @@ from pipipong.pet.providers.changes import RULES
 from pipipong.pet.providers.interface import FULL_SCREEN
 
 WORLDS = {
-    "linux": {"linux": "providers.linux_world"},
+    "linux": {"linux": "providers.linux_world", "macos": "macos.world"},
     "win32": {"windows": "providers.windows_world"},
 }.get(sys.platform, {})
 

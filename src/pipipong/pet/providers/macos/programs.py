@@ -36,7 +36,17 @@ def running(subscribe: Subscriptions) -> Callable[[], frozenset[AppName]]:
 def foreground(subscribe: Subscriptions) -> Callable[[], frozenset[AppName]]:
     require_login()
     subscribe.to_property(cocoa.workspace, "frontmostApplication")
-    return lambda: _names([cocoa.workspace().frontmostApplication()])
+    names: frozenset[AppName] = frozenset()
+
+    def read() -> frozenset[AppName]:
+        nonlocal names
+        program = cocoa.workspace().frontmostApplication()
+        # Touching the pet is not leaving an application.
+        if program is None or program.processIdentifier() != os.getpid():
+            names = _names([program])
+        return names
+
+    return read
 
 
 def _names(programs: Iterable[Any]) -> frozenset[AppName]:
