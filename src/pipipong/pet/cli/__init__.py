@@ -23,6 +23,7 @@ _MODULES = {
     "installing": "install rollback uninstall",
     "pets": "list show disable set",
     "permissions": "enable allow revoke bind trigger permissions applications",
+    "settings": "settings",
     "doctor": "doctor",
 }
 _MODULE_OF = {command: module for module, commands in _MODULES.items() for command in commands.split()}

@@ -1,0 +1,106 @@
+"""The consent dialog of PPAS §12.4."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from pipipong.base.i18n import tr
+from pipipong.pet.app.casting import Role
+from pipipong.pet.manager import permissions
+from pipipong.pet.manager.details import Details
+from pipipong.pet.settings.identity import name_plate
+from pipipong.pet.settings.look.cards import Notice
+from pipipong.pet.settings.look.controls import Button, Emphasis
+from pipipong.pet.settings.look.dialog import Dialog
+from pipipong.pet.settings.look.layout import Part, order_tabs
+from pipipong.pet.settings.look.theme import Tone
+from pipipong.pet.settings.permission_card import PermissionCard, grouped
+from pipipong.pet.settings.session import Session
+from pipipong.pet.triggers.access import Standing
+
+ARMING_MS = 700
+"""The second half of a double click, meant for whatever was there before, must not grant."""
+
+
+Grant = Callable[[Path, Role], object]
+"""Stores the user's answer, and enables the pet. It belongs on a thread."""
+
+
+class ConsentDialog(Dialog):
+    """It stores nothing itself, and only its enabling buttons call `then`."""
+
+    def __init__(
+        self, parent: QWidget, session: Session, role: Role, details: Details | None, then: Callable[[Grant], object]
+    ) -> None:
+        super().__init__(parent, 580)
+        self._then = then
+        self._asked = {each.entry.id: each for each in details.permissions} if details else {}
+        self._picks = {name: value for each in self._asked.values() for name, value in each.picks.items()}
+        self._on = {
+            name: {
+                "required": True,
+                "optional": each.standing is Standing.ALLOWED,
+                "declarations": each.standing is not Standing.DENIED,
+            }[each.entry.group]
+            for name, each in self._asked.items()
+        }
+        self.cards = [
+            PermissionCard(
+                each.entry,
+                session.tasks,
+                self._pick,
+                partial(self._flip, name) if each.entry.group == "optional" else None,
+            )
+            for name, each in self._asked.items()
+        ]
+        granting = [Button(tr("Allow and enable") if self.cards else tr("Use this pet"), self._allow, Emphasis.PRIMARY)]
+        if details and details.has_basic_mode and any(each.entry.group == "required" for each in self._asked.values()):
+            granting.insert(0, Button(tr("Basic mode only"), self._enable_basic))
+        for button in granting:
+            button.setEnabled(False)
+            QTimer.singleShot(ARMING_MS, button, partial(button.setEnabled, True))
+        title = tr("Allow this pet to notice these things?") if self.cards else tr("Use this pet?")
+        body: list[Part] = [name_plate(session, role.listing, role.playable), *grouped(self.cards)]
+        if not self.cards:
+            body.append(Notice(tr("This pet asks for no permissions."), Tone.GOOD))
+        self._show()
+        self.present(title, body, [self.cancel_button(), *granting])
+
+    def _show(self) -> None:
+        for card in self.cards:
+            name, standing = card.entry.id, self._asked[card.entry.id].standing
+            if standing is Standing.CHANGED:
+                card.show_state(
+                    self._on[name], self._picks, tr("It asks for more than you allowed before."), Tone.WARNING
+                )
+            else:
+                stays_off = card.entry.group == "declarations" and not self._on[name]
+                card.show_state(self._on[name], self._picks, tr("You turned this off, and it stays off.") * stays_off)
+        order_tabs(self)
+
+    def _flip(self, name: str, on: bool) -> None:
+        self._on[name] = on
+        self._show()
+
+    def _pick(self, subject: str, value: str) -> None:
+        self._picks[subject] = value
+        self._show()
+
+    def _allow(self) -> None:
+        allowed = [name for name, on in self._on.items() if on]
+        denied = [name for name, on in self._on.items() if not on]
+        used = {subject.id for name in allowed for subject in self._asked[name].entry.subjects}
+        # An earlier pick is kept as it is: its folder may be on a disk that is not plugged in.
+        earlier = {name: value for each in self._asked.values() for name, value in each.picks.items()}
+        picks = {name: value for name, value in self._picks.items() if name in used and value != earlier.get(name)}
+        self._finish(partial(permissions.enable, allow=allowed, picks=picks, deny=denied))
+
+    def _enable_basic(self) -> None:
+        self._finish(partial(permissions.enable, basic=True))
+
+    def _finish(self, grant: Grant) -> None:
+        self.accept()
+        self._then(grant)

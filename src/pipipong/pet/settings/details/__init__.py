@@ -1,0 +1,1 @@
+"""One pet's page (PPAS §20): a header, and a file for each tab."""

@@ -1,0 +1,126 @@
+"""Opens the window, or brings the one that is open to the front."""
+
+import os
+import signal
+import sys
+import threading
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from pipipong.base.errors import UserError
+from pipipong.base.i18n import language, tr
+from pipipong.base.jsontext import JsonObject
+from pipipong.base.local_socket import AlreadyServingError, Client, NoServerError, Server
+from pipipong.base.log import Log
+from pipipong.base.loop import SelectLoop
+from pipipong.pet.surface.display import NoDisplayError, require_display
+from pipipong.pet.surface.labels import ICON
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+_ANSWER_SECONDS = 10
+
+
+class Visit(msgspec.Struct, frozen=True):
+    """The page to show. It can open the consent dialog, but never answer it."""
+
+    pet: str | None = None
+    enable: bool = False
+
+
+def socket_path(home: Path) -> Path:
+    return home / "run" / "settings.sock"
+
+
+def run(home: Path, log: Log, visit: Visit) -> None:
+    """Returns when the window has been closed, or at once if there is one already."""
+    # Twice, because the window that holds the lock may be closing.
+    for _ in range(2):
+        try:
+            server = Server(socket_path(home))
+        except AlreadyServingError:
+            if _hand_over(home, visit):
+                return None
+        else:
+            with closing(server):
+                return _show(home, log, visit, server)
+    raise UserError(tr("Settings is open, but does not answer. Close it, and try again."))
+
+
+def _hand_over(home: Path, visit: Visit) -> bool:
+    if sys.platform == "win32":
+        import ctypes
+
+        # Only the process that the user has just started may say who comes to the front.
+        ctypes.windll.user32.AllowSetForegroundWindow(-1)
+    with suppress(NoServerError, OSError), Client(socket_path(home), _ANSWER_SECONDS) as client:
+        return bool(client.ask(msgspec.to_builtins(visit))["ok"])
+    return False
+
+
+def _show(home: Path, log: Log, visit: Visit, server: Server) -> None:
+    application = _start_qt(log)
+    from pipipong.pet.settings.window import Window
+
+    window = Window(home, log)
+    sys.excepthook = lambda _kind, error, _trace: window.session.fail(error)
+    # Python's own handler would wait for Qt, and then show a traceback. Each change is a transaction, so none is torn.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def answer(line: bytes) -> JsonObject:
+        try:
+            asked = msgspec.json.decode(line, type=Visit)
+        except msgspec.DecodeError as error:
+            return {"ok": False, "error": str(error)}
+        window.session.tasks.post(window, lambda: window.visit(asked.pet, asked.enable))
+        return {"ok": True}
+
+    loop = SelectLoop()
+    server.serve(loop, answer)
+    threading.Thread(target=loop.run, daemon=True).start()
+    window.visit(visit.pet, visit.enable)
+    application.exec()
+    window.session.close()
+
+
+def _start_qt(log: Log) -> "QApplication":
+    try:
+        require_display()
+    except NoDisplayError as reason:
+        remedy = tr("Settings needs a display. The command line does all that it does: see “pipipong --help”.")
+        raise UserError(f"{reason} {remedy}".strip()) from None
+    try:
+        from PySide6.QtCore import QLibraryInfo, QtMsgType, QTranslator, qInstallMessageHandler
+        from PySide6.QtGui import QIcon
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise UserError(tr("Qt cannot be loaded: {cause}. Reinstall PipiPong.", cause=error)) from None
+
+    def on_message(kind: QtMsgType, _context: object, text: str) -> None:
+        if kind is QtMsgType.QtFatalMsg:
+            # Qt would abort as soon as this returns.
+            message = tr("Qt could not open a window: {cause} Run “pipipong doctor”.", cause=text)
+            print(f"pipipong: {message}", file=sys.stderr, flush=True)
+            os._exit(1)
+        if kind in (QtMsgType.QtWarningMsg, QtMsgType.QtCriticalMsg):
+            log.write(f"Qt, in Settings: {text}")
+
+    qInstallMessageHandler(on_message)
+    arguments = ["pipipong"]
+    if sys.platform == "linux":
+        # The portal says when the desktop turns dark, and shows the desktop's own file dialogs.
+        arguments += ["-platform", "xcb", "-platformtheme", "xdgdesktopportal"]
+        # Nothing here draws with OpenGL, and probing for it loads the graphics driver.
+        os.environ["QT_XCB_GL_INTEGRATION"] = "none"
+    application = QApplication(arguments)
+    application.setApplicationName("PipiPong")
+    application.setWindowIcon(QIcon(str(ICON)))
+    if language() == "zh":
+        translator = QTranslator(application)
+        if translator.load("qtbase_zh_CN", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
+            application.installTranslator(translator)
+    return application

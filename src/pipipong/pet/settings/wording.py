@@ -1,0 +1,43 @@
+"""Words that several pages share."""
+
+from pipipong.base.errors import UserError
+from pipipong.base.i18n import tr, translatable
+from pipipong.base.text import plain
+from pipipong.pet.formats.ppas.consent import quoted
+from pipipong.pet.library.catalog import Listing, Source
+from pipipong.pet.model.findings import RefusedError
+from pipipong.pet.settings.look.theme import Colour
+
+_SOURCES = {Source.BUILTIN: translatable("Built in"), Source.INSTALLED: translatable("Installed")}
+PROVIDER_ICONS = {
+    "time.schedule": "clock",
+    "system.power": "battery",
+    "system.session": "lock",
+    "system.network": "signal",
+    "display.configuration": "display",
+    "system.idle": "moon",
+    "application.lifecycle": "window",
+    "application.foreground": "window",
+    "filesystem.watch": "folder",
+    "media.playback": "note",
+}
+
+
+def name_of(listing: Listing) -> str:
+    """For use inside a sentence of ours."""
+    return listing.name if listing.trusted else quoted(listing.name, 40)
+
+
+def ink_of(listing: Listing) -> Colour:
+    """For its own words, where they stand alone."""
+    return Colour.INK if listing.trusted else Colour.CREATOR
+
+
+def source_of(listing: Listing) -> str:
+    return tr(_SOURCES[listing.source]) if listing.source in _SOURCES else listing.source.title()
+
+
+def first_cause(error: Exception) -> str:
+    if isinstance(error, RefusedError):
+        return plain(next(finding.message for finding in error.findings if finding.severity == "error"))
+    return plain(str(error)) if isinstance(error, UserError) else tr("It could not be drawn.")
