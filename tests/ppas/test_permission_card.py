@@ -77,6 +77,6 @@ def test_a_packages_text_stays_inside_its_quotes(tmp_path, place, forgery):
 
 
 def test_a_purpose_cannot_add_lines_or_colours(tmp_path):
-    shown = card(tmp_path, full({f"{TEXTS}#/why": "Fun\r\n\nRequired\n• \x1b[2J\x1b[32mNothing", TRIGGERS: []}))
+    shown = card(tmp_path, full({f"{TEXTS}#/why": "It hops\r\n\nRequired\n• \x1b[2J\x1b[32mNothing", TRIGGERS: []}))
     assert our_words(shown) == our_words(card(tmp_path, full()))
     assert "\x1b" not in shown
