@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from support.packages import TEXTS
+from support.packages import MANIFEST, TEXTS
 from support.simulating import package_of
 from support.watchful import ID, declared, watchful
 
@@ -122,6 +122,18 @@ def test_basic_mode_exists_only_if_declared_and_can_be_left(library):
     assert "allowed" not in library.standings().values()
     permissions.enable(library.home, library.role(), ["cap.editor"])
     assert library.standings() == {"editor": "allowed", "inbox": "denied", "power": "allowed"}
+
+
+def test_allowing_one_thing_in_basic_mode_brings_nothing_else_back(library):
+    builder = watchful()
+    declared(builder, "cap.editor")["onDenied"] = "basicMode"
+    library.install(builder)
+    permissions.enable(library.home, library.role(), basic=True)
+    permissions.allow(library.home, library.role(), ["cap.editor"])
+    builder.files[MANIFEST]["packageVersion"] = "1.1.0"
+    builder.capability("music", "media.playback", "required", onDenied="basicMode")
+    assert library.install(builder).paused
+    assert [name for name, standing in library.standings().items() if standing == "allowed"] == ["editor"]
 
 
 def test_switches_observing_and_restoring_the_defaults(enabled, library):

@@ -70,9 +70,11 @@ def test_every_event_of_every_provider_can_be_simulated_and_put_into_words(provi
     if spec.consent is not Consent.NONE:
         builder.capability("c", provider, **scope)
     for event in events:
-        builder.trigger(event, provider, event, when={"intervalMinutes": 5} if provider == "time.schedule" else None)
+        builder.trigger(
+            f"on-{event}", provider, event, when={"intervalMinutes": 5} if provider == "time.schedule" else None
+        )
     script = [notice(index * 2000, provider, event) for index, event in enumerate(events)]
-    assert Record(builder, *script).matches == [(line.at, line.event) for line in script]
+    assert Record(builder, *script).matches == [(line.at, f"on-{line.event}") for line in script]
     assert list(EVENTS[provider]) == events
     if spec.consent is not Consent.NONE:
         assert Record(builder, *script, deny=["cap.c"]).matches == []

@@ -95,11 +95,12 @@ def main() -> None:
         if stream is None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115, PTH123 - for the process's life
         elif isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # On Windows a pipe has a legacy code page, which would turn Chinese into question marks.
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="replace")
     if language() == "zh":
         _translate_click()
     try:
-        pipipong(prog_name="pipipong")
+        pipipong(prog_name="pipipong", windows_expand_args=False)
     except UserError as error:
         shared.warn(str(error))
         sys.exit(1)

@@ -43,6 +43,8 @@ def say_json(value: object) -> None:
     text = json.dumps(value, indent=2, ensure_ascii=False)
     # Escaped where it would not survive as it is: in another encoding, or as a control character in a terminal.
     survives = sys.stdout.encoding.lower() == "utf-8" and printable(text) == text
+    # PowerShell decodes a pipe by the console's code page.
+    survives &= sys.platform != "win32" or sys.stdout.isatty()
     click.echo(text if survives else json.dumps(value, indent=2))
 
 

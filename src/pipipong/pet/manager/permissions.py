@@ -21,7 +21,7 @@ from pipipong.pet.library import grants
 from pipipong.pet.manager import pets
 from pipipong.pet.model.findings import Code
 from pipipong.pet.model.triggers import Directory
-from pipipong.pet.triggers.access import Access, Pick, accept, decide, pickable, restore_defaults
+from pipipong.pet.triggers.access import Access, Pick, accept, allow_only, decide, pickable, restore_defaults
 
 Picks = Mapping[str, str]
 """By resource id: a folder's path, or the `name` of an application."""
@@ -66,8 +66,10 @@ def enable(
 def allow(home: Path, role: Role, capabilities: Collection[str], picks: Picks = _NO_PICKS) -> None:
     """With no capabilities, it only changes folders and applications."""
     require_capabilities(role.playable, capabilities)
-    package, decisions = _package(role), dict.fromkeys(capabilities, True)
-    _change(home, role, lambda access: _with_picks(decide(access, package, decisions, time.time()), package, picks))
+    package = _package(role)
+    _change(
+        home, role, lambda access: _with_picks(allow_only(access, package, capabilities, time.time()), package, picks)
+    )
 
 
 def revoke(home: Path, role: Role, capability: str) -> bool:
@@ -147,10 +149,10 @@ def _with_picks(access: Access, package: Package, picks: Picks) -> Access:
 
 
 def _folder(written: str) -> str:
-    folder = Path(os.path.expanduser(written)).resolve() if written else ""  # noqa: PTH111 - `Path` raises for ~nobody
+    folder = os.path.realpath(os.path.expanduser(written)) if written and "\0" not in written else ""  # noqa: PTH111
     try:
         with os.scandir(folder):
-            return str(folder)
+            return folder
     except OSError as error:
         raise UserError(
             tr(

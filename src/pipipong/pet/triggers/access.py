@@ -82,6 +82,15 @@ def decide(access: Access, package: Package, decisions: Mapping[str, bool], now:
     return _without_idle_picks(replace(access, grants=grants))
 
 
+def allow_only(access: Access, package: Package, names: Collection[str], now: float) -> Access:
+    """These and no more. Basic mode ends once all that is required is allowed."""
+    access = decide(access, package, dict.fromkeys(names, True), now)
+    if not names or not access.basic or replace(access, basic=False).lacking(package):
+        return access
+    unasked = {each.id: False for each in package.capabilities.declarations if each.id not in access.grants}
+    return replace(decide(access, package, unasked, now), basic=False)
+
+
 def accept(access: Access, package: Package, decisions: Mapping[str, bool], basic: bool, now: float) -> Access:
     """The user has seen the card. Basic mode keeps nothing that is not named again."""
     capabilities = package.capabilities
@@ -106,10 +115,11 @@ def carry_over(access: Access, package: Package, now: float) -> Access:
     """To another version. A grant that it exceeds is left as it was, so it holds again after a rollback."""
     grants = {}
     for capability in package.capabilities.everything:
-        if grant := access.grants.get(capability.id):
+        grant, terms = access.grants.get(capability.id), terms_of(package, capability)
+        # Having refused an option is no answer to a requirement.
+        if grant and (grant.allowed or grant.terms.required or not terms.required):
             follows = access.standing(package, capability) is not Standing.CHANGED
-            renewed = grant._replace(terms=terms_of(package, capability), version=package.version)
-            grants[capability.id] = renewed if follows else grant
+            grants[capability.id] = grant._replace(terms=terms, version=package.version) if follows else grant
     triggers = {trigger.id for trigger in package.triggers}
     switches = {name: is_on for name, is_on in access.switches.items() if name in triggers}
     # A new id must not bring back what the user has turned off.

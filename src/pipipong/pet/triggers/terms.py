@@ -24,6 +24,7 @@ class Terms(Struct, frozen=True, rename="camel"):
     """The essence of the one that was shown."""
     purposes: dict[str, str]
     """By language file, so that changing yours asks for nothing."""
+    required: bool
 
 
 class Widening(StrEnum):
@@ -46,6 +47,7 @@ def terms_of(package: Package, capability: Capability) -> Terms:
         capability.threshold_seconds or 0,
         essence(package.texts[capability.purpose_key]),
         {language: essence(text) for language, text in package.purposes[capability.purpose_key].items()},
+        capability in package.capabilities.required,
     )
 
 

@@ -4,6 +4,7 @@ from importlib import import_module
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QWindow
+from PySide6.QtWidgets import QMenu
 
 from pipipong.base.system import THIS_PLATFORM
 
@@ -11,6 +12,9 @@ from pipipong.base.system import THIS_PLATFORM
 class Native:
     def adopt(self, window: QWindow) -> None:
         """Called once for each of the pet's windows, before it is shown."""
+
+    def adopt_menu(self, menu: QMenu) -> None:
+        """Called once, before the menu first opens."""
 
     def set_over_full_screen(self, wanted: bool) -> None:
         """For a system that gives full-screen applications a desktop of their own."""

@@ -230,7 +230,9 @@ class DesktopSurface(Surface):
         self._body.place()
 
     def _the_menu(self) -> PetMenu:
-        self._menu = self._menu or PetMenu(self._controls)
+        if self._menu is None:
+            self._menu = PetMenu(self._controls)
+            self._native.adopt_menu(self._menu)
         return self._menu
 
     def _button_is_down(self) -> bool:
