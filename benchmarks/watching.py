@@ -43,9 +43,8 @@ def watching_everything(builder):
             "filters": {"fileExtensions": ["pdf"]},
         },
     }
-    scopes |= dict.fromkeys(
-        ("application.lifecycle", "application.foreground"), {"resourceRefs": [builder.application("editor")["id"]]}
-    )  # noqa: RUF024
+    editor = builder.application("editor")["id"]
+    scopes |= {name: {"resourceRefs": [editor]} for name in ("application.lifecycle", "application.foreground")}
     for name in WATCHED:
         builder.capability(name, name, **scopes.get(name, {}))
         event = "chargingStarted" if name == "system.power" else PROVIDERS[name].events.split()[0]
@@ -63,7 +62,11 @@ def builtin_pet(folder):
         capture_output=True,
     )
     with zipfile.ZipFile(converted) as archive:
-        builder.files |= {name: archive.read(name) for name in archive.namelist() if name.endswith((".webp", ".png"))}
+        builder.files |= {
+            name: archive.read(name)
+            for name in archive.namelist()
+            if name.endswith((".webp", ".png")) or "/graphs/" in name
+        }
         builder.files |= {name: json.loads(archive.read(name)) for name in (ANIMATIONS, CORE_ACTIONS, CUSTOM_ACTIONS)}
     return builder
 
@@ -144,9 +147,8 @@ def measure_flood(bench):
         longest = bench.longest_frame_ms(client, is_landing)
         status = client.ask({"op": "status"})
         runs, refused = len(status["recentTriggers"]), sum(each["times"] for each in status["skippedTriggers"])
-        print(
-            f"| Longest frame while {FILES:,} files land | | {longest:.0f} ms ({quiet:.0f} without) | | {verdict(longest, 100, ' ms')} |"
-        )
+        figure = f"{longest:.0f} ms ({quiet:.0f} without)"
+        print(f"| Longest frame while {FILES:,} files land | | {figure} | | {verdict(longest, 100, ' ms')} |")
         print(f"| Runs, of {runs + refused:,} matches | | {runs} | | {verdict(runs, CAP, '')} |")
         print(f"| Growth from those files | | {pss_mib(pet) - before:.1f} MiB | | none |")
 
