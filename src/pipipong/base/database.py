@@ -1,6 +1,7 @@
 """SQLite with ordered migrations. `user_version` holds how many of them have been applied."""
 
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -24,6 +25,8 @@ def transaction(path: Path, migrations: Sequence[Migration], *, write: bool = Fa
     location = path if write or path.exists() else ":memory:"
     try:
         with closing(sqlite3.connect(location, timeout=5, isolation_level=None)) as connection:
+            if sys.platform == "darwin":
+                connection.execute("PRAGMA fullfsync = ON")
             outdated = _version(connection, path, migrations) < len(migrations)
             connection.execute("BEGIN IMMEDIATE" if write or outdated else "BEGIN")
             if outdated:

@@ -31,6 +31,11 @@ def language() -> str:
         primary_language_mask, chinese = 0x3FF, 0x04
         if ctypes.windll.kernel32.GetUserDefaultUILanguage() & primary_language_mask == chinese:
             return "zh"
+    elif sys.platform == "darwin":
+        from pipipong.base.macos import preferred_languages
+
+        # launchd and Finder set no variable.
+        return next((name[:2] for name in preferred_languages() if name[:2] in ("zh", "en")), "en")
     return "en"
 
 

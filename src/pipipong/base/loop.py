@@ -25,7 +25,10 @@ class Watch(Protocol):
 
 
 class Loop(Protocol):
-    """An exception in a callback goes to `sys.excepthook`, and the loop goes on."""
+    """An exception in a callback goes to `sys.excepthook`, and the loop goes on.
+
+    On Windows only a socket can be watched. `windows.events` watches other things.
+    """
 
     def timer(self, callback: Callback) -> Timer: ...
     def watch(self, descriptor: int, callback: Callback, *, writable: bool = False) -> Watch: ...
@@ -35,7 +38,8 @@ class Loop(Protocol):
 
 class SelectLoop:
     def __init__(self) -> None:
-        self.selector = selectors.DefaultSelector()
+        # kqueue refuses /dev/tty.
+        self.selector = selectors.SelectSelector() if sys.platform == "darwin" else selectors.DefaultSelector()
         self.due: dict[_SelectTimer, float] = {}
         self._quitting = False
 
@@ -49,7 +53,7 @@ class SelectLoop:
         self._quitting = False
         while not self._quitting:
             timeout = max(0.0, min(self.due.values()) - time.monotonic()) if self.due else None
-            for key, _ in self.selector.select(timeout):
+            for key, _ in self._wait(timeout):
                 if key.data.open:
                     _call(key.data.callback)
             now = time.monotonic()
@@ -60,6 +64,13 @@ class SelectLoop:
 
     def quit(self) -> None:
         self._quitting = True
+
+    def _wait(self, timeout: float | None) -> list[tuple[selectors.SelectorKey, int]]:
+        if sys.platform == "win32" and not self.selector.get_map():
+            # Windows refuses to select from nothing.
+            time.sleep(60 if timeout is None else timeout)
+            return []
+        return self.selector.select(timeout)
 
 
 def _call(callback: Callback) -> None:

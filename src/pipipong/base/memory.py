@@ -1,4 +1,4 @@
-"""Hands freed memory back to the system, which glibc is slow to do by itself."""
+"""Hands freed memory back to the system, which glibc and macOS are slow to do. Windows' heap does it by itself."""
 
 import ctypes
 import gc
@@ -9,3 +9,5 @@ def release_free_memory() -> None:
     gc.collect()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+    elif sys.platform == "darwin":
+        ctypes.CDLL(None).malloc_zone_pressure_relief(None, ctypes.c_size_t(0))

@@ -13,6 +13,7 @@ from pipipong.base.i18n import tr
 from pipipong.base.local_socket import Server
 from pipipong.base.log import Log
 from pipipong.base.loop import Loop, SelectLoop, Signals
+from pipipong.base.system import is_terminal
 from pipipong.pet.app import control
 from pipipong.pet.app.casting import first_role
 from pipipong.pet.app.host import Host
@@ -31,13 +32,11 @@ from pipipong.pet.surface.lines import LineSurface
 
 def run(home: Path, log: Log, options: Options, warn: Callable[[str], None]) -> None:
     """Returns when the pet has quit. Raises `AlreadyServingError` if one is running."""
-    if sys.platform == "win32":
-        raise UserError(tr("The pet does not run on Windows in this version."))
     with ExitStack() as cleanup:
         server = Server(socket_path(home))
         cleanup.callback(server.close)
         early = process.HeadStart()
-        cleanup.callback(process.end, early.process)
+        cleanup.callback(early.close)
         # OpenSSL would add 3.5 MiB for the sake of checking hashes. Without it, hashlib uses Python's own.
         sys.modules.setdefault("_hashlib", None)  # type: ignore[arg-type]
         problems: list[str] = []
@@ -113,16 +112,20 @@ def _open_surface(options: Options, log: Log, warn: Callable[[str], None]) -> tu
 
 
 def _has_terminal() -> bool:
-    from pipipong.pet.surface.terminal import in_foreground
+    if not is_terminal(sys.stdout) or os.environ.get("TERM") == "dumb" or sys.stdout.encoding.lower() != "utf-8":
+        return False
+    from pipipong.pet.surface.console import Console
 
-    capable = os.environ.get("TERM") != "dumb" and sys.stdout.encoding.lower() == "utf-8"
-    return sys.stdout.isatty() and capable and in_foreground()
+    return Console.is_ours()
 
 
 def _stop_signals() -> list[int]:
-    # `nohup` has asked for the hang-up to be ignored.
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGHUP)
-    return [n for n in numbers if n != signal.SIGHUP or signal.getsignal(n) is not signal.SIG_IGN]
+    if sys.platform == "win32":
+        return [signal.SIGINT, signal.SIGBREAK]
+    else:
+        # `nohup` has asked for the hang-up to be ignored.
+        numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGHUP)
+        return [n for n in numbers if n != signal.SIGHUP or signal.getsignal(n) is not signal.SIG_IGN]
 
 
 def _until_exit(warn: Callable[[str], None], cleanup: ExitStack) -> Callable[[str], None]:

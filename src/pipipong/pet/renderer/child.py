@@ -1,7 +1,5 @@
 """The renderer process: it confines itself, then answers requests on its standard input until that closes."""
 
-import os
-import select
 import time
 from collections.abc import Callable
 from importlib import import_module
@@ -9,6 +7,7 @@ from random import Random
 
 from PIL import Image
 
+from pipipong.base.channel import Channel, to_parent
 from pipipong.base.memory import release_free_memory
 from pipipong.pet.renderer import pictures, protocol, sandbox
 from pipipong.pet.renderer.protocol import Draw, Open, Reply, Request, Undecodable
@@ -17,7 +16,6 @@ from pipipong.pet.renderer.survey import survey
 from pipipong.pet.runtime.rehearsal import rehearse
 from pipipong.pet.runtime.scheduler import Scheduler
 
-_INPUT, _OUTPUT = 0, 1
 _TIDY_AFTER_MS = 1500
 """The host stores the frames that it has been sent, so a decoded sheet is dead weight once it stops asking."""
 
@@ -101,34 +99,30 @@ class Renderer:
         return protocol.Pixels(request.picture, request.raster, pictures.draw(picture, request.raster))
 
 
-def _send(replies: list[Reply]) -> None:
-    data = memoryview(b"".join(map(protocol.encode, replies)))
-    while data:
-        data = data[os.write(_OUTPUT, data) :]
+def _send(host: Channel, replies: list[Reply]) -> None:
+    host.send(b"".join(map(protocol.encode, replies)))
 
 
 def _now_ms() -> float:
-    return time.monotonic() * 1000
+    # Before Python 3.13, `monotonic` moves in steps of 16 ms on Windows.
+    return time.perf_counter() * 1000
 
 
-def _serve(renderer: Renderer, reader: protocol.Reader[Request]) -> bool:
-    """Answers what has arrived. A function of its own, so that a picture's bytes do not linger in a local."""
-    data = os.read(_INPUT, 64 * 1024)
-    for request in reader.feed(data):
-        _send(renderer.answer(request, _now_ms()))
-    return bool(data)
+def _serve(host: Channel, renderer: Renderer, reader: protocol.Reader[Request]) -> bool:
+    """Sleeps, and answers what arrives. A function of its own, so that a picture's bytes do not linger in a local."""
+    data = host.receive(renderer.seconds_to_sleep(_now_ms()))
+    for request in reader.feed(data or b""):
+        _send(host, renderer.answer(request, _now_ms()))
+    return data != b""
 
 
 def main(host_pid: int, *, for_sound: bool) -> None:
     if for_sound:
         import_module("pipipong.pet.renderer.sounds")
     pictures.load_decoders()
-    renderer, reader = Renderer(), protocol.request_reader()
+    host, renderer, reader = to_parent(), Renderer(), protocol.request_reader()
     ready = sandbox.confine(host_pid)
     renderer.confined = ready.confined
-    _send([ready])
-    while True:
-        timeout = renderer.seconds_to_sleep(_now_ms())
-        if (timeout is None or select.select([_INPUT], [], [], timeout)[0]) and not _serve(renderer, reader):
-            return
-        _send(renderer.advance(_now_ms()))
+    _send(host, [ready])
+    while _serve(host, renderer, reader):
+        _send(host, renderer.advance(_now_ms()))

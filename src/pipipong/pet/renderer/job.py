@@ -33,17 +33,11 @@ def damaged(name: str, reply: Undecodable) -> Finding:
 
 class Job:
     def __init__(self, *, for_sound: bool = False) -> None:
-        self._process = process.spawn(for_sound=for_sound)
         self._package: Package | None = None
         self._asked_at: float | None = None
-        self._finished = threading.Event()
-        threading.Thread(target=self._watch, daemon=True).start()
-        self._replies = self._read()
-        try:
-            self.ready = _expect(self._ask(None), protocol.Ready)
-        except ProtocolError:
-            self.close()
-            raise UserError(tr("The renderer did not start. Reinstall PipiPong, with Pillow and msgspec.")) from None
+        # Twice, because a sandbox that keeps Python from starting is left out the second time.
+        if not (self._start(for_sound) or self._start(for_sound)):
+            raise UserError(tr("The renderer did not start. Reinstall PipiPong, with Pillow and msgspec."))
 
     def open(self, pack: Pack | Package, trusted: bool) -> tuple[Pet, list[Finding]]:
         if not trusted:
@@ -68,29 +62,40 @@ class Job:
 
     def close(self) -> None:
         self._finished.set()
-        process.end(self._process)
+        self._process.end()
 
     def probe(self, targets: Probe) -> list[str]:
         return _expect(self._ask(targets), Probed).reached
 
+    def _start(self, for_sound: bool) -> bool:
+        self._process = process.spawn(for_sound=for_sound)
+        self._finished = threading.Event()
+        threading.Thread(target=self._watch, args=(self._finished,), daemon=True).start()
+        self._replies = self._read()
+        try:
+            self.ready = _expect(self._ask(None), protocol.Ready)
+        except ProtocolError:
+            self.close()
+            return False
+        return True
+
     def _read(self) -> Iterator[Reply]:
-        assert self._process.stdout
         reader = protocol.reply_reader()
-        while data := self._process.stdout.read(256 * 1024):
+        while data := self._process.channel.receive():
             yield from reader.feed(data)
 
     def _ask(self, request: protocol.Request | None) -> Reply:
         self._asked_at = time.monotonic()
         try:
-            process.write_all(self._process, protocol.encode(request) if request else b"")
+            self._process.channel.send(protocol.encode(request) if request else b"")
             return next(self._replies)
         except (StopIteration, OSError):
             raise ProtocolError("no answer") from None
         finally:
             self._asked_at = None
 
-    def _watch(self) -> None:
-        while not self._finished.wait(0.25):
+    def _watch(self, finished: threading.Event) -> None:
+        while not finished.wait(0.25):
             if (asked_at := self._asked_at) and time.monotonic() - asked_at > ANSWER_SECONDS:
                 self._process.kill()
 

@@ -1,13 +1,13 @@
-"""The host's end of one renderer's pipes. It never blocks, and notices a renderer that dies or stops answering."""
+"""The host's end of one renderer's channel. It never blocks, and notices a renderer that dies or stops answering."""
 
-import os
 import time
 from collections.abc import Callable
 
 from msgspec import Struct
 
-from pipipong.base.loop import Loop, Watch
-from pipipong.pet.renderer import process, protocol
+from pipipong.base.child import Child
+from pipipong.base.loop import Loop
+from pipipong.pet.renderer import protocol
 from pipipong.pet.renderer.protocol import ProtocolError, Reply
 
 ANSWER_SECONDS = 1.5
@@ -22,21 +22,13 @@ class Link:
     def __init__(
         self,
         loop: Loop,
-        child: process.Process,
+        child: Child,
         on_reply: Callable[[Reply], None],
         on_failure: Callable[[str], None],
     ) -> None:
-        assert child.stdin
-        assert child.stdout
-        self._loop, self._child = loop, child
-        self._on_reply, self._on_failure = on_reply, on_failure
-        self._to_child, self._from_child = child.stdin.fileno(), child.stdout.fileno()
-        os.set_blocking(self._to_child, False)
-        os.set_blocking(self._from_child, False)
+        self._child, self._on_reply, self._on_failure = child, on_reply, on_failure
         self._reader = protocol.reply_reader()
-        self._backlog = bytearray()
-        self._reading = loop.watch(self._from_child, self._read)
-        self._writing: Watch | None = None
+        self._stream = child.channel.stream(loop, self._receive)
         self._watchdog = loop.timer(self._check)
         self._pinged_at: float | None = None
         self._excused_until = 0.0
@@ -68,9 +60,8 @@ class Link:
         if self._open:
             self._open = False
             self._watchdog.stop()
-            for watch in filter(None, (self._reading, self._writing)):
-                watch.close()
-            process.end(self._child)
+            self._stream.close()
+            self._child.end()
 
     def _fail(self, cause: str) -> None:
         self.close()
@@ -87,37 +78,20 @@ class Link:
             self._ping()
             return
         # An answer may be waiting, if it was the host that was held up.
-        self._read()
+        self._stream.poll()
         if not self._open or self._pinged_at is None:
             return
         remaining = max(self._pinged_at + self.patience, self._excused_until) - time.monotonic()
-        if remaining <= 0 or len(self._backlog) > _MAX_BACKLOG_BYTES:
+        if remaining <= 0 or self._stream.backlog > _MAX_BACKLOG_BYTES:
             self._fail("it stopped answering")
         else:
             self._watchdog.start(min(remaining, ANSWER_SECONDS))
 
-    def _write(self, data: bytes = b"") -> None:
-        if not self._open:
-            return
-        self._backlog += data
-        try:
-            del self._backlog[: os.write(self._to_child, self._backlog)]
-        except BlockingIOError:
-            pass
-        except OSError:
-            # The child has gone. Reading will say so.
-            self._backlog.clear()
-        if self._backlog and not self._writing:
-            self._writing = self._loop.watch(self._to_child, self._write, writable=True)
-        elif self._writing and not self._backlog:
-            self._writing.close()
-            self._writing = None
+    def _write(self, data: bytes) -> None:
+        if self._open:
+            self._stream.write(data)
 
-    def _read(self) -> None:
-        try:
-            data = os.read(self._from_child, 64 * 1024)
-        except BlockingIOError:
-            return
+    def _receive(self, data: bytes) -> None:
         if not data:
             self._fail("it exited")
             return

@@ -1,17 +1,22 @@
-"""Starts a renderer with nothing of ours but two pipes."""
+"""Starts a renderer with nothing of ours but a channel."""
 
 import os
-import subprocess
 import sys
 import threading
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from pipipong.base.child import Child
 from pipipong.base.errors import UserError, cause_of
 from pipipong.base.i18n import tr
 from pipipong.pet.model.sheet import Grid
 from pipipong.pet.renderer.protocol import Open, Ready, encode
+
+if sys.platform == "win32":
+    from pipipong.pet.renderer.sandbox.windows_start import start as _start
+else:
+    from pipipong.base.child import start_python as _start
 
 UNSANDBOXED_SWITCH = "PIPIPONG_ALLOW_UNSANDBOXED"
 _BOOT = """import sys
@@ -24,37 +29,19 @@ _LOADER_VARIABLES = ("LD_LIBRARY_PATH", "SYSTEMROOT")
 
 _FEEDING_SECONDS = 30
 
-Process = subprocess.Popen[bytes]
 
-
-def spawn(*, for_sound: bool = False) -> Process:
+def spawn(*, for_sound: bool = False) -> Child:
     specs = filter(None, map(find_spec, ("pipipong", "PIL", "msgspec")))
     roots = dict.fromkeys(str(Path(spec.origin).parents[1]) for spec in specs if spec.origin)
+    # Isolated, and without `site`: no .pth file or variable can put code into the child.
+    arguments = ["-I", "-S", "-X", "utf8", "-c", _BOOT, str(os.getpid()), str(for_sound), *roots]
+    environment = {name: os.environ[name] for name in _LOADER_VARIABLES if name in os.environ}
     try:
-        return subprocess.Popen(
-            # Isolated, and without `site`: no .pth file or variable can put code into the child.
-            [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, str(os.getpid()), str(for_sound), *roots],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            env={name: os.environ[name] for name in _LOADER_VARIABLES if name in os.environ},
-            cwd=Path(sys.executable).anchor,
-            # Out of the terminal's process group, so that Ctrl-C and Ctrl-Z reach the host alone.
-            start_new_session=True,
-        )
+        return _start(arguments, environment, Path(sys.executable).anchor)
     except OSError as error:
         raise UserError(
             tr("Cannot start the renderer: {cause}. Run “pipipong doctor”.", cause=cause_of(error))
         ) from None
-
-
-def end(process: Process) -> None:
-    process.kill()
-    for pipe in filter(None, (process.stdin, process.stdout)):
-        with suppress(OSError):
-            pipe.close()
-    process.wait()
 
 
 class HeadStart:
@@ -71,7 +58,7 @@ class HeadStart:
         self._feeder.start()
         self.has_sheet = True
 
-    def take(self) -> Process:
+    def take(self) -> Child:
         if self._feeder:
             self._feeder.join(_FEEDING_SECONDS)
             if self._feeder.is_alive():
@@ -79,16 +66,13 @@ class HeadStart:
                 self._feeder.join()
         return self.process
 
+    def close(self) -> None:
+        self.process.kill()
+        self.take().end()
+
     def _feed(self, data: bytes) -> None:
-        with suppress(OSError, ValueError):
-            write_all(self.process, data)
-
-
-def write_all(process: Process, data: bytes) -> None:
-    assert process.stdin
-    left = memoryview(data)
-    while left:
-        left = left[process.stdin.write(left) :]
+        with suppress(OSError):
+            self.process.channel.send(data)
 
 
 def _is_waived() -> bool:

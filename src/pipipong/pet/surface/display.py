@@ -17,6 +17,11 @@ def require_display() -> None:
     if sys.platform != "linux":
         if os.environ.get("SSH_CONNECTION"):
             raise NoDisplayError
+        if sys.platform == "darwin":
+            from pipipong.base.macos import has_window_server
+
+            if not has_window_server():
+                raise NoDisplayError
         return
     name = os.environ.get("DISPLAY")
     if not name:

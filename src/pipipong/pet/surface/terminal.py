@@ -1,20 +1,17 @@
 """The pet in a terminal, on the alternate screen. Only rows that have changed are sent."""
 
 import os
-import signal
 import sys
-import termios
-import tty
 from contextlib import suppress
-from typing import Any
 
 from pipipong.base.i18n import tr
-from pipipong.base.loop import Loop, Signals, Watch
+from pipipong.base.loop import Loop, Signals
 from pipipong.pet.activity.view import View
 from pipipong.pet.model.behavior import Tone
 from pipipong.pet.model.pet import DEFAULT_ANCHOR, Clip, Pet, Point
 from pipipong.pet.renderer.protocol import Pixels, Raster
 from pipipong.pet.surface import halfblocks
+from pipipong.pet.surface.console import Console
 from pipipong.pet.surface.halfblocks import RESET, text_width, wrap
 from pipipong.pet.surface.interface import Controls, Gesture, Surface
 from pipipong.pet.surface.labels import FALLBACK_PICTURE, STATE_NAMES, TONE_COLOURS
@@ -45,16 +42,13 @@ class TerminalSurface(Surface):
         self._hidden = False
         self._sent: list[str] | None = None
         """The rows on the screen. None while the screen is not ours."""
-        self._saved_mode: list[Any] | None = None
-        self._keys: Watch | None = None
         self._size = os.terminal_size((80, 24))
 
     def attach(self, controls: Controls) -> None:
         self._controls = controls
         self._measure()
-        self._signals.handle(
-            {signal.SIGWINCH: self._resize, signal.SIGTSTP: self._suspend, signal.SIGCONT: self._enter}
-        )
+        self._console = Console(self._loop, self._on_keys, self._resize)
+        self._console.follow(self._signals, self.close, self._enter)
 
     def set_pet(self, pet: Pet, name: str) -> None:
         self._pet, self._name = pet, name
@@ -92,27 +86,15 @@ class TerminalSurface(Surface):
         if self._sent is not None:
             self._sent = None
             self._write(_LEAVE)
-        if self._keys:
-            self._keys.close()
-        if self._saved_mode:
-            with suppress(termios.error):
-                termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, self._saved_mode)
-        self._keys = self._saved_mode = None
+            self._console.give_back()
 
     def _enter(self) -> None:
-        if self._sent is not None or not in_foreground():
+        if self._sent is not None or not Console.is_ours():
             return
-        if sys.stdin and sys.stdin.isatty():
-            self._saved_mode = termios.tcgetattr(sys.stdin)
-            tty.setcbreak(sys.stdin)
-            self._keys = self._loop.watch(sys.stdin.fileno(), self._read_keys)
+        self._console.take()
         self._sent = []
         self._write(_ENTER)
         self._resize()
-
-    def _suspend(self) -> None:
-        self.close()
-        os.kill(os.getpid(), signal.SIGSTOP)
 
     def _measure(self) -> None:
         with suppress(OSError):
@@ -127,11 +109,7 @@ class TerminalSurface(Surface):
         self._controls.pixels_outdated()
         self._paint()
 
-    def _read_keys(self) -> None:
-        try:
-            keys = os.read(sys.stdin.fileno(), 64)
-        except OSError:
-            keys = b""
+    def _on_keys(self, keys: bytes) -> None:
         # An arrow key is a sequence that begins with Escape, and ends in a letter.
         if not keys or (b"q" in keys.lower() and not keys.startswith(b"\x1b")):
             self._controls.quit()
@@ -179,16 +157,6 @@ class TerminalSurface(Surface):
 
     def _write(self, text: str) -> None:
         try:
-            data = memoryview(text.encode(errors="replace"))
-            while data:
-                data = data[os.write(sys.stdout.fileno(), data) :]
+            self._console.write(text.encode(errors="replace"))
         except OSError:
             self._controls.quit()
-
-
-def in_foreground() -> bool:
-    """A job that was sent to the background must leave the shell's screen alone."""
-    try:
-        return os.tcgetpgrp(sys.stdout.fileno()) == os.getpgrp()
-    except OSError:
-        return True

@@ -26,6 +26,10 @@ class QtLoop:
             os.environ["QT_XCB_GL_INTEGRATION"] = "none"
             # Qt's own dispatcher does less on each wake-up. Only the GTK theme's dialogs need GLib's, and we have none.
             os.environ["QT_NO_GLIB"] = "1"
+        elif sys.platform == "darwin":
+            from pipipong.pet.surface.desktop.macos import before_qt
+
+            before_qt()
         self._application = QApplication(arguments)
         self._application.setApplicationName("PipiPong")
         self._application.setQuitOnLastWindowClosed(False)

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from pipipong.base.channel import to_parent
 from pipipong.pet.renderer import protocol
 from pipipong.pet.renderer.job import Job
 from pipipong.pet.renderer.process import require_sandbox
@@ -45,6 +46,10 @@ def main(host_pid: int) -> None:
         from pipipong.pet.renderer.sandbox.linux import die_with
 
         die_with(host_pid)
+    elif sys.platform == "darwin":
+        from pipipong.pet.renderer.sandbox.macos import die_with
+
+        die_with(host_pid)
     with ThreadPoolExecutor(1) as beside:
         # The renderer starts on another core meanwhile. Without a device this raises, and the host stays silent.
         opening = beside.submit(lambda: (module := __import__("miniaudio"), _open_device(module)))
@@ -54,10 +59,11 @@ def main(host_pid: int) -> None:
     reader = protocol.Reader(msgspec.msgpack.Decoder(Load | Sound | Hush | Ping), protocol.MAX_REQUEST_BYTES)
     decoded: dict[str, bytes] = {}
     playing: list[Any] = []
-    while data := os.read(0, 64 * 1024):
+    host = to_parent()
+    while data := host.receive():
         for message in reader.feed(data):
             if isinstance(message, Ping):
-                os.write(1, protocol.encode(protocol.Pong()))
+                host.send(protocol.encode(protocol.Pong()))
             elif isinstance(message, Load) and sum(map(len, decoded.values())) < MOST_SAMPLE_BYTES:
                 if isinstance(heard := decoder.ask(Listen(message.source, wants_samples=True), Heard), Heard):
                     decoded[message.asset] = heard.samples[: len(heard.samples) // 4 * 4]

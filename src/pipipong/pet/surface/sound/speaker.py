@@ -1,12 +1,11 @@
 """The host's side: starts the sound process when an action may need it, limits what it plays, and ends it."""
 
 import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from pipipong.base.child import start_python
 from pipipong.base.errors import UserError
 from pipipong.base.loop import Loop
 from pipipong.pet.renderer.link import Link
@@ -71,10 +70,8 @@ class Speaker:
 
     def _open(self) -> Link | None:
         if self._link is None and not self._muted and time.monotonic() - self._failed_at >= RETRY_SECONDS:
-            command = [sys.executable, "-P", "-m", "pipipong.pet.surface.sound.process", str(os.getpid())]
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
             try:
-                child = subprocess.Popen(command, bufsize=0, start_new_session=True, **pipes)  # type: ignore[call-overload]
+                child = start_python(["-P", "-m", "pipipong.pet.surface.sound.process", str(os.getpid())])
             except OSError as error:
                 self._on_failure(str(error))
                 return None
