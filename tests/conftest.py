@@ -1,10 +1,11 @@
 import os
 import re
 import sys
+from contextlib import suppress
 
 import pytest
 from hypothesis import settings
-from support.pet import User, clean_environment
+from support.pet import WINDOWS, User, clean_environment
 
 # Before anything is translated: assertions are written in English.
 os.environ["PIPIPONG_LANG"] = "en"
@@ -42,6 +43,19 @@ def isolated(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     for name, value in clean_environment(tmp_path).items():
         monkeypatch.setenv(name, value)
+    yield
+    if WINDOWS:
+        delete_key(clean_environment(tmp_path)["PIPIPONG_LOGIN_KEY"])
+
+
+def delete_key(path):
+    import winreg
+
+    with suppress(FileNotFoundError):
+        with winreg.OpenKey(winreg.HKEY_CURRENT_USER, path) as key:
+            while winreg.QueryInfoKey(key)[0]:
+                delete_key(rf"{path}\{winreg.EnumKey(key, 0)}")
+        winreg.DeleteKey(winreg.HKEY_CURRENT_USER, path)
 
 
 @pytest.fixture

@@ -53,14 +53,16 @@ def test_a_damaged_database_is_named_and_left_alone(tmp_path):
 def test_the_loop_orders_timers_delivers_signals_and_survives_errors(monkeypatch):
     seen, loop = [], SelectLoop()
     monkeypatch.setattr("sys.excepthook", lambda kind, *_: seen.append(kind))
+    before = signal.getsignal(signal.SIGTERM)
     reader, writer = socket.socketpair()
     with closing(Signals(loop)) as signals, reader, writer:
-        signals.handle({signal.SIGUSR1: lambda: writer.send(b"signal")})
+        signals.handle({signal.SIGTERM: lambda: writer.send(b"signal")})
         loop.watch(reader.fileno(), lambda: (seen.append(reader.recv(9)), loop.quit()))
-        loop.timer(lambda: signal.raise_signal(signal.SIGUSR1)).start(0.03)
+        loop.timer(lambda: signal.raise_signal(signal.SIGTERM)).start(0.03)
         loop.timer(lambda: 1 / 0).start(0.02)
         loop.timer(lambda: seen.append("first")).start(0.01)
         (stopped := loop.timer(lambda: seen.append("stopped"))).start(0)
         stopped.stop()
         loop.run()
+    signal.signal(signal.SIGTERM, before)
     assert seen == ["first", ZeroDivisionError, b"signal"]

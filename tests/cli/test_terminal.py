@@ -13,6 +13,8 @@ import pytest
 from support.packs import cell_of, make_pack
 from support.pet import wait_for
 
+pytestmark = pytest.mark.posix
+
 
 class Terminal:
     def __init__(self):

@@ -1,10 +1,11 @@
 import pytest
-from support.desktop import Desktop
 from support.onscreen import OnScreen
 
 
 @pytest.fixture(scope="module")
 def desktop(request):
+    from support.desktop import Desktop
+
     with Desktop(compositor=getattr(request, "param", True)) as desktop:
         yield desktop
 

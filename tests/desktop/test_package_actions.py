@@ -15,6 +15,7 @@ from support.packages import CORE_ACTIONS, Builder, node, parallel, play, sequen
 from support.packs import cell_of
 from support.pet import is_alive, wait_for
 
+pytestmark = pytest.mark.linux
 SPECIFICATION_EXAMPLE = Path(__file__).parents[3] / "shared/samples/pppet/spec-example.pppet"
 BEEP = node("playSound", asset="audio/beep.wav", volume=0.5)
 WHITE = (255, 255, 255)

@@ -4,7 +4,8 @@ import pytest
 from support.desktop import BACKDROP
 from support.pet import wait_for
 
-pytestmark = pytest.mark.parametrize("desktop", [True, False], ids=["compositor", "plain"], indirect=True)
+WITH_AND_WITHOUT = pytest.mark.parametrize("desktop", [True, False], ids=["compositor", "plain"], indirect=True)
+pytestmark = [pytest.mark.linux, WITH_AND_WITHOUT]
 
 
 def test_drag_click_and_click_through_without_the_focus_ever_moving(pet, user, desktop):

@@ -13,6 +13,8 @@ from support.pet import wait_for
 
 from pipipong.pet.library import preferences
 
+pytestmark = pytest.mark.linux
+
 
 def colours(desktop, box):
     return {colour for _, colour in desktop.screenshot(box).getcolors(2**20)}

@@ -16,6 +16,7 @@ from pipipong.pet.formats.ppas.reader import open_package
 from pipipong.pet.library import catalog, installer
 from pipipong.pet.library.contents import contents_of
 
+pytestmark = pytest.mark.posix  # It forks at each write.
 ID = "creator.tests.dot"
 
 

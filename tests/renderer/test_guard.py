@@ -1,12 +1,12 @@
 """The host against a renderer that lies: a stand-in process that says what the test tells it to."""
 
-import subprocess
-import sys
 import zlib
 from types import SimpleNamespace
 
 import pytest
+from support.pet import is_alive
 
+from pipipong.base.child import start_python
 from pipipong.base.loop import SelectLoop
 from pipipong.pet.library import catalog
 from pipipong.pet.model.graph import OnScreen
@@ -18,6 +18,11 @@ from pipipong.pet.runtime.cues import ActionStarted, Move, PlayClip, PlaySound, 
 
 RASTER = Raster(2, 2, 2, 2)
 GOOD_PIXELS = Pixels(0, RASTER, zlib.compress(bytes(18)))
+LIAR = """import sys
+from pipipong.base.channel import to_parent
+host = to_parent()
+host.send(open(sys.argv[1], "rb").read())
+while host.receive(): pass"""
 LIES = [
     ("an unknown clip", encode(PlayClip("nonsense", None))),
     ("an unknown clip or frame", encode(PlayClip("look", 1, still=16))),
@@ -62,10 +67,7 @@ class Recorder:
 def test_a_renderer_that_breaks_the_protocol_is_ended(tmp_path, cause, lie):
     greeting = encode(Ready(["seccomp"], True)) + encode(Surveyed(Survey(frozenset(), False, False)))
     (tmp_path / "lines").write_bytes(greeting + lie)
-    script = "import os, sys; os.write(1, open(sys.argv[1], 'rb').read()); sys.stdin.buffer.read()"
-    child = subprocess.Popen(
-        [sys.executable, "-c", script, tmp_path / "lines"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    )
+    child = start_python(["-c", LIAR, str(tmp_path / "lines")])
     loop = SelectLoop()
     recorder = Recorder(loop)
     recorder.bridge = Bridge(loop, catalog.builtin().load(), True, recorder)
@@ -73,4 +75,4 @@ def test_a_renderer_that_breaks_the_protocol_is_ended(tmp_path, cause, lie):
     loop.run()
     recorder.bridge.close()
     assert cause in recorder.cause
-    assert child.poll() is not None
+    assert not is_alive(child.pid)

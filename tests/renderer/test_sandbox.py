@@ -1,5 +1,3 @@
-import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +5,7 @@ from pathlib import Path
 import psutil
 import pytest
 from support.packs import make_pack
+from support.pet import WINDOWS, suspend, under_wine
 
 from pipipong.base.errors import UserError
 from pipipong.pet.formats.atlas.reader import read_pack
@@ -18,10 +17,11 @@ from pipipong.pet.renderer.sandbox.probe import probe
 from pipipong.pet.tools.checkup import probe_targets
 
 
+@pytest.mark.skipif(under_wine(), reason="Wine does not enforce tokens")
 def test_the_renderer_cannot_open_a_file_or_reach_a_listener():
     with probe_targets() as targets, job.Job() as renderer:
         # The control: outside the sandbox, the same code reaches all of them.
-        assert probe(targets).reached == ["read a file", "write a file", "TCP", "UDP", "Unix socket"]
+        assert probe(targets).reached == ["read a file", "write a file", "TCP", "UDP", *["Unix socket"] * (not WINDOWS)]
         assert renderer.probe(targets) == []
 
 
@@ -38,6 +38,7 @@ except (PermissionError, MemoryError):
     return subprocess.run([sys.executable, "-c", script], check=False).returncode == 7
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
     "attempt",
     ["os.fork()", "os.execv('/bin/true', ['true'])", "os.kill(os.getppid(), 0)", "os.listdir('.')", "bytearray(2**31)"],
@@ -46,6 +47,7 @@ def test_nor_start_or_signal_a_process_or_take_all_memory(attempt):
     assert confined("linux.confine(os.getppid())", attempt)
 
 
+@pytest.mark.linux
 def test_landlock_holds_by_itself_where_the_kernel_has_it(tmp_path):
     (tmp_path / "file").touch()
     with job.Job() as renderer:
@@ -53,6 +55,7 @@ def test_landlock_holds_by_itself_where_the_kernel_has_it(tmp_path):
     assert confined("linux._prctl(38, 1); linux._landlock()", f"open({str(tmp_path / 'file')!r})") == has_landlock
 
 
+@pytest.mark.linux
 def test_the_running_renderer_has_nothing_but_its_pipes(user):
     user.start(environment={"SECRET_TOKEN": "x"})
     renderer = psutil.Process(user.status()["rendererPid"])
@@ -81,6 +84,6 @@ def test_a_renderer_without_a_sandbox_ignores_a_strangers_sheet_that_came_early(
 def test_a_hung_validation_ends_in_a_finding(tmp_path, monkeypatch):
     renderer = job.Job()
     monkeypatch.setattr(job, "ANSWER_SECONDS", 0.2)
-    os.kill(renderer._process.pid, signal.SIGSTOP)
+    suspend(renderer._process.pid)
     with pytest.raises(RefusedError, match="crashed or hung"), renderer:
         renderer.open(read_pack(make_pack(tmp_path)), trusted=False)

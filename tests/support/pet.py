@@ -2,9 +2,11 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -13,6 +15,11 @@ from pipipong.base.local_socket import Client, NoServerError
 from pipipong.pet.app.requests import socket_path
 
 WINDOWS = sys.platform == "win32"
+if WINDOWS:
+    import _winapi
+
+    from pipipong.base.windows.api import is_wine
+
 PIPIPONG = Path(sys.executable).with_name("pipipong.exe" if WINDOWS else "pipipong")
 _INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP")
 
@@ -23,6 +30,7 @@ def clean_environment(folder):
         "USERPROFILE": str(folder / "home"),
         "APPDATA": str(folder / "home" / "AppData" / "Roaming"),
         "LOCALAPPDATA": str(folder / "home" / "AppData" / "Local"),
+        "PIPIPONG_LOGIN_KEY": rf"Software\PipiPong test {os.getpid()}",
     }
     return {
         "PATH": os.environ["PATH"],
@@ -48,11 +56,42 @@ def wait_for(condition, seconds=20, pause=0.02):
     return value
 
 
+def under_wine():
+    return WINDOWS and is_wine()
+
+
 def is_alive(pid):
+    if WINDOWS:
+        # Under Wine psutil cannot list processes, which it does to find a status.
+        with suppress(OSError):
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
+            ended = _winapi.WaitForSingleObject(handle, 0) == _winapi.WAIT_OBJECT_0
+            _winapi.CloseHandle(handle)
+            return not ended
+        return False
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def kill(pid):
+    os.kill(pid, signal.SIGTERM if WINDOWS else signal.SIGKILL)
+
+
+def suspend(pid):
+    psutil.Process(pid).suspend()
+
+
+def resume(pid):
+    psutil.Process(pid).resume()
+
+
+def start_python(*arguments, env, **options):
+    """Its pid is the interpreter's. On Windows that of `sys.executable` would be a launcher's."""
+    launcher = {"__PYVENV_LAUNCHER__": sys.executable} if WINDOWS else {}
+    program = sys._base_executable if WINDOWS else sys.executable
+    return subprocess.Popen([program, "-P", *map(str, arguments)], env=env | launcher, **options)
 
 
 class User:
@@ -89,8 +128,8 @@ class User:
     def spawn(self, *arguments, environment=None, **streams):
         with (self.folder / "stdout").open("w") as output, (self.folder / "stderr").open("w") as errors:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": errors} | streams
-            command = [PIPIPONG, "run", *map(str, arguments)]
-            self._started.append(subprocess.Popen(command, env=self.environment | (environment or {}), **streams))
+            environment = self.environment | (environment or {})
+            self._started.append(start_python("-m", "pipipong", "run", *arguments, env=environment, **streams))
         return self._started[-1]
 
     def start(self, *arguments, **options):
@@ -125,14 +164,14 @@ class User:
             time.sleep(0.02)
 
     def output(self):
-        return (self.folder / "stdout").read_text()
+        return (self.folder / "stdout").read_text("utf-8")
 
     def errors(self):
-        return (self.folder / "stderr").read_text()
+        return (self.folder / "stderr").read_text("utf-8")
 
     def log(self):
         path = self.data / "pipipong.log"
-        return path.read_text() if path.is_file() else ""
+        return path.read_text("utf-8") if path.is_file() else ""
 
     def close(self):
         for process in self._started:

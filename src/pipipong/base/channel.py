@@ -48,8 +48,7 @@ def to_parent() -> Channel:
         from pipipong.base.windows.channel import PipeChannel
 
         return PipeChannel.of_standard_input()
-    else:
-        return DescriptorChannel(open(0, "rb", 0, closefd=False), open(1, "wb", 0, closefd=False))  # noqa: SIM115
+    return DescriptorChannel(open(0, "rb", 0, closefd=False), open(1, "wb", 0, closefd=False))
 
 
 class _File(Protocol):

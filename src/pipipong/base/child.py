@@ -26,8 +26,7 @@ def start_python(
         from pipipong.base.windows.child import WindowsChild
 
         return WindowsChild(arguments, environment, folder)
-    else:
-        return _PosixChild(arguments, environment, folder)
+    return _PosixChild(arguments, environment, folder)
 
 
 class _PosixChild:

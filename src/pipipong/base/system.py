@@ -18,5 +18,4 @@ def is_terminal(stream: TextIO | None) -> bool:
 
         # There `isatty` is true of NUL too.
         return bool(kernel32.unchecked("GetConsoleMode")(msvcrt.get_osfhandle(stream.fileno()), ctypes.byref(DWORD())))
-    else:
-        return True
+    return True

@@ -12,7 +12,8 @@ from pathlib import Path
 from pipipong.base.channel import Channel, DescriptorChannel
 from pipipong.base.loop import Loop, Watch
 
-assert sys.platform != "win32"
+if sys.platform == "win32":
+    raise ImportError("not for Windows")
 
 _MAX_ADDRESS_BYTES = 100  # `sun_path` holds 108 bytes on Linux and 104 on macOS.
 _REPLY_BUFFER_BYTES = 128 * 1024
@@ -88,7 +89,6 @@ def _user_of(connection: socket.socket) -> int | None:
         from pipipong.base.macos import peer_user
 
         return peer_user(connection.fileno())
-    else:
-        credentials = struct.Struct("iII")
-        _, user, _ = credentials.unpack(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, credentials.size))
-        return int(user)
+    credentials = struct.Struct("iII")
+    _, user, _ = credentials.unpack(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, credentials.size))
+    return int(user)

@@ -20,7 +20,8 @@ from pipipong.base.windows.api import Handle, kernel32
 from pipipong.base.windows.channel import PipeChannel
 from pipipong.base.windows.events import watch_handle
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
 _FILE_SHARE_READ, _OPEN_ALWAYS = 1, 4
 _ERROR_SHARING_VIOLATION = 32
@@ -53,7 +54,7 @@ class Listener:
     def __init__(self, path: Path) -> None:
         """Raises `BlockingIOError` if another has the lock."""
         self._path, self._name = unlimited(path), channel.new_name()
-        self._waiting: tuple[_winapi.Overlapped, Watch] | None = None
+        self._waiting: tuple[channel.Operation, Watch] | None = None
         with ExitStack() as undo:
             self._lock = undo.enter_context(_lock(self._path.with_suffix(".lock")))
             self._next = undo.enter_context(channel.create_pipe(self._name, first=True))

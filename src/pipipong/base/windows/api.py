@@ -7,10 +7,15 @@ from ctypes import c_int, c_size_t, c_uint32, c_void_p, c_wchar_p
 from functools import cache
 from typing import Any, Self
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
-BOOL, DWORD, POINTER, SIZE, TEXT = c_int, c_uint32, c_void_p, c_size_t, c_wchar_p
-HANDLE = POINTER
+BOOL = c_int
+DWORD = c_uint32
+HANDLE = c_void_p
+POINTER = c_void_p
+SIZE = c_size_t
+TEXT = c_wchar_p
 THIS_PROCESS, THIS_THREAD = -1, -2
 _INVALID_HANDLE = HANDLE(-1).value
 
@@ -37,7 +42,7 @@ class Library:
 
 
 @cache
-def _load(name: str) -> ctypes.WinDLL:
+def _load(name: str) -> ctypes.CDLL:
     return ctypes.WinDLL(name, use_last_error=True)
 
 

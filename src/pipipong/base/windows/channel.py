@@ -4,7 +4,8 @@ import _winapi
 import os
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING, Self
+from functools import partial
+from typing import TYPE_CHECKING, Protocol, Self
 
 from pipipong.base.channel import READ_BYTES, OnData, Stream
 from pipipong.base.windows import security
@@ -13,13 +14,24 @@ from pipipong.base.windows.api import DWORD, HANDLE, POINTER, TEXT, Handle, Libr
 if TYPE_CHECKING:
     from pipipong.base.loop import Loop, Watch
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
 _PREFIX = r"\\.\pipe\pipipong-"
 _PIPE_REJECT_REMOTE_CLIENTS = 0x8
 _SECURITY_SQOS_PRESENT = 0x100000
 """With no level beside it: the server cannot act in its client's name."""
 _kernel32 = Library("kernel32", CreateNamedPipeW=(HANDLE, TEXT, DWORD, DWORD, DWORD, DWORD, DWORD, DWORD, POINTER))
+
+
+class Operation(Protocol):
+    """An overlapped read, write or connection."""
+
+    @property
+    def event(self) -> int: ...
+    def cancel(self) -> None: ...
+    def getbuffer(self) -> bytes | None: ...
+    def GetOverlappedResult(self, wait: bool, /) -> object: ...
 
 
 def new_name() -> str:
@@ -43,7 +55,7 @@ def open_pipe(name: str) -> Handle:
     return Handle(kernel32.CreateFileW(name, access, 0, None, _winapi.OPEN_EXISTING, flags, None))
 
 
-def cancel(operation: "_winapi.Overlapped | None") -> None:
+def cancel(operation: Operation | None) -> None:
     """Waits for its end, because until then Windows may write to its buffer."""
     if operation:
         with suppress(OSError):
@@ -51,7 +63,7 @@ def cancel(operation: "_winapi.Overlapped | None") -> None:
             operation.GetOverlappedResult(True)
 
 
-def _is_done(operation: "_winapi.Overlapped", timeout: float | None) -> bool:
+def _is_done(operation: Operation, timeout: float | None) -> bool:
     milliseconds = _winapi.INFINITE if timeout is None else int(min(timeout * 1000 + 0.999, _winapi.INFINITE - 1))
     while True:
         # Of the waits, only this one notices Ctrl-C.
@@ -62,18 +74,18 @@ def _is_done(operation: "_winapi.Overlapped", timeout: float | None) -> bool:
 class PipeChannel:
     def __init__(self, pipe: Handle) -> None:
         self._pipe = pipe
-        self._reading: _winapi.Overlapped | None = None
+        self._reading: Operation | None = None
         self.has_received = False
 
     @classmethod
     def of_standard_input(cls) -> Self:
         return cls(Handle(_winapi.GetStdHandle(_winapi.STD_INPUT_HANDLE)))
 
-    def begin_reading(self) -> "_winapi.Overlapped":
+    def begin_reading(self) -> Operation:
         self._reading = self._reading or _winapi.ReadFile(self._pipe.value, READ_BYTES, overlapped=True)[0]
         return self._reading
 
-    def begin_writing(self, data: bytes) -> "_winapi.Overlapped":
+    def begin_writing(self, data: bytes) -> Operation:
         return _winapi.WriteFile(self._pipe.value, data, overlapped=True)[0]
 
     def receive(self, timeout: float | None = None) -> bytes | None:
@@ -112,10 +124,10 @@ class _PipeStream:
         # Late, so that a renderer does without the loop's modules.
         from pipipong.base.windows.events import watch_handle
 
-        self._watch = lambda operation, callback: watch_handle(loop, operation.event, callback)
+        self._watch = partial(watch_handle, loop)
         self._channel, self._on_data = channel, on_data
         self._reading: Watch | None = None
-        self._writing: tuple[_winapi.Overlapped, Watch, int] | None = None
+        self._writing: tuple[Operation, Watch, int] | None = None
         self._unsent = bytearray()
         self._ended = loop.timer(self.poll)
         self._read_on()
@@ -130,7 +142,7 @@ class _PipeStream:
             data, self._unsent = bytes(self._unsent), bytearray()
             with suppress(OSError):
                 if not _is_done(writing := self._channel.begin_writing(data), 0):
-                    self._writing = writing, self._watch(writing, self._write_on), len(data)
+                    self._writing = writing, self._watch(writing.event, self._write_on), len(data)
 
     def poll(self) -> None:
         self._stop_reading()
@@ -150,7 +162,7 @@ class _PipeStream:
         except OSError:
             self._ended.start(0)
         else:
-            self._reading = self._watch(reading, self.poll)
+            self._reading = self._watch(reading.event, self.poll)
 
     def _write_on(self) -> None:
         self._stop_writing()

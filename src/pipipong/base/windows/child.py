@@ -14,7 +14,8 @@ from pipipong.base.channel import Channel
 from pipipong.base.windows import channel
 from pipipong.base.windows.api import BOOL, DWORD, HANDLE, POINTER, SIZE, TEXT, Handle, Library
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
 _KILLED = 0x7069
 _CREATE_SUSPENDED, _DETACHED_PROCESS, _CREATE_UNICODE_ENVIRONMENT = 0x4, 0x8, 0x400

@@ -10,7 +10,8 @@ from pipipong.base.loop import Callback, Loop, Watch
 from pipipong.base.waker import Waker
 from pipipong.base.windows.api import BOOL, DWORD, HANDLE, POINTER, SIZE, Library
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
 _FOR_EVER, _WAIT_FOR_CALLBACKS = 0xFFFFFFFF, -1
 _WT_EXECUTEINWAITTHREAD, _WT_EXECUTEONLYONCE = 0x4, 0x8

@@ -9,7 +9,8 @@ from functools import cache
 
 from pipipong.base.windows.api import BOOL, DWORD, HANDLE, POINTER, TEXT, THIS_PROCESS, Handle, Library, kernel32
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
 TOKEN_QUERY = 0x8
 _TOKEN_USER = 1

@@ -122,10 +122,9 @@ def _has_terminal() -> bool:
 def _stop_signals() -> list[int]:
     if sys.platform == "win32":
         return [signal.SIGINT, signal.SIGBREAK]
-    else:
-        # `nohup` has asked for the hang-up to be ignored.
-        numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGHUP)
-        return [n for n in numbers if n != signal.SIGHUP or signal.getsignal(n) is not signal.SIG_IGN]
+    # `nohup` has asked for the hang-up to be ignored.
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGHUP)
+    return [n for n in numbers if n != signal.SIGHUP or signal.getsignal(n) is not signal.SIG_IGN]
 
 
 def _until_exit(warn: Callable[[str], None], cleanup: ExitStack) -> Callable[[str], None]:

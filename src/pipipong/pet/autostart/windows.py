@@ -10,7 +10,8 @@ from pipipong.base.errors import UserError, cause_of, explaining_writes
 from pipipong.base.files import write_atomically
 from pipipong.base.i18n import tr
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
 KEY_VARIABLE = "PIPIPONG_LOGIN_KEY"
 """Names another key than Windows' own, so that tests leave the developer's login alone."""

@@ -3,6 +3,7 @@
 # The C module alone: the resident renderer need not carry `socket` and its enums for this.
 import _socket
 import os
+import sys
 from contextlib import suppress
 
 from pipipong.pet.renderer.protocol import Probe, Probed
@@ -20,7 +21,7 @@ def probe(targets: Probe) -> Probed:
         ("TCP", _socket.AF_INET, _socket.SOCK_STREAM, (_LOOPBACK, targets.tcp_port)),
         ("UDP", _socket.AF_INET, _socket.SOCK_DGRAM, (_LOOPBACK, targets.udp_port)),
     ]
-    if targets.unix_socket:
+    if targets.unix_socket and sys.platform != "win32":
         listeners.append(("Unix socket", _socket.AF_UNIX, _socket.SOCK_STREAM, targets.unix_socket))
     for name, family, kind, address in listeners:
         with suppress(OSError):

@@ -11,7 +11,8 @@ from pipipong.base.windows.api import BOOL, DWORD, HANDLE, POINTER, SIZE, THIS_T
 from pipipong.base.windows.security import TOKEN_QUERY, SidAndAttributes
 from pipipong.pet.renderer.protocol import Ready
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
 LOW, _UNTRUSTED = "S-1-16-4096", "S-1-16-0"
 _TOKEN_ADJUST_DEFAULT, _TOKEN_INTEGRITY_LEVEL, _GROUP_INTEGRITY = 0x80, 25, 0x20

@@ -18,7 +18,8 @@ from pipipong.base.windows.child import Confinement, WindowsChild
 from pipipong.base.windows.security import SidAndAttributes
 from pipipong.pet.renderer.sandbox.windows import LOW, set_integrity
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
 MEMORY_BYTES = 1536 * 2**20
 DESKTOP = "PipiPong renderer"
@@ -52,7 +53,7 @@ class _Renderer(WindowsChild):
 
 
 def start(arguments: Sequence[str], environment: Mapping[str, str], folder: str) -> Child:
-    """Where a confined Python cannot start, the renderer is an ordinary one. It says so, and gets no stranger's file."""
+    """Where a confined Python cannot start, the renderer is an ordinary one. It says so, and is not trusted."""
     if not _Renderer.cannot_start:
         try:
             with ExitStack() as tokens:

@@ -1,4 +1,4 @@
-"""The system's side of a terminal: its modes, its keys and its resizing. Each system's `Console` has the same methods."""
+"""The system's side of a terminal: modes, keys and resizing. Each system's `Console` has the same methods."""
 
 import sys
 

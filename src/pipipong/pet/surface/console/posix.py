@@ -11,7 +11,8 @@ from typing import Any
 
 from pipipong.base.loop import Callback, Loop, Signals, Watch
 
-assert sys.platform != "win32"
+if sys.platform == "win32":
+    raise ImportError("not for Windows")
 
 
 class Console:

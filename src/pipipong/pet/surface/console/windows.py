@@ -14,7 +14,8 @@ from pipipong.base.system import is_terminal
 from pipipong.base.windows.api import BOOL, DWORD, HANDLE, POINTER, Library, kernel32
 from pipipong.base.windows.events import watch_handle
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
 _LINE_INPUT, _ECHO_INPUT, _WINDOW_INPUT = 0x2, 0x4, 0x8
 _PROCESSED_OUTPUT, _VIRTUAL_TERMINAL_PROCESSING = 0x1, 0x4

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 from pipipong.base.windows.api import BOOL, DWORD, HANDLE, Library
 from pipipong.pet.surface.desktop.native import Native
 
-assert sys.platform == "win32"
+if sys.platform != "win32":
+    raise ImportError("for Windows only")
 
 _INT = ctypes.c_int
 _EXTENDED_STYLE = -20
