@@ -4,10 +4,6 @@ from contextlib import closing
 import pytest
 from providers.listening import Listeners
 
-collect_ignore_glob = [
-    pattern for pattern, platform in (("*linux*", "linux"), ("*windows*", "win32")) if sys.platform != platform
-]
-
 
 @pytest.fixture
 def listen(monkeypatch):

@@ -15,6 +15,7 @@ from pipipong.pet.providers.changes import RULES
 from pipipong.pet.providers.interface import FULL_SCREEN, Application
 from pipipong.pet.providers.linux import desktop_entries, processes
 
+pytestmark = pytest.mark.linux
 SAVER = "org.freedesktop.ScreenSaver"
 
 

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 
 from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
@@ -51,12 +52,11 @@ class WatchdogSource(FileSystemEventHandler):
         try:
             self._root = os.path.realpath(folder)
             self._identity = self._identify()
-            os.scandir(self._root).close()
             self._observer.schedule(self, self._root, recursive=self._recursive)
             self._observer.start()
-        except OSError as error:
+        except (OSError, Empty) as error:
             self.close()
-            raise explain(error) from None
+            raise explain(error if isinstance(error, OSError) else OSError()) from None
         self._next_turn.start(0)
 
     def read(self) -> bool:
@@ -129,6 +129,8 @@ class WatchdogSource(FileSystemEventHandler):
         return relative if self._recursive or "/" not in relative else ""
 
     def _identify(self) -> tuple[int, int]:
+        # A folder that macOS hides, or that Windows is about to delete, still has a status.
+        os.scandir(self._folder).close()
         status = self._folder.stat()
         return status.st_dev, status.st_ino
 

@@ -4,14 +4,14 @@ from typing import Any
 
 from pipipong.base.i18n import tr
 from pipipong.pet.providers.interface import Displays, UnavailableError
-from pipipong.pet.providers.linux.base import LinuxSensor
 from pipipong.pet.providers.linux.x_server import XServer
+from pipipong.pet.providers.sensor import BaseSensor
 
 _SETTLE_SECONDS = 0.3
 """A desktop switches outputs off and on again while it rearranges them."""
 
 
-class DisplaysSensor(LinuxSensor):
+class DisplaysSensor(BaseSensor):
     source = "RandR"
 
     def _open(self) -> None:

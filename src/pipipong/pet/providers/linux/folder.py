@@ -116,6 +116,8 @@ class InotifySource:
 
     def _take(self, event: inotify.Event) -> None:
         watch, mask, cookie, name = event
+        if self._departure and self._folders.get(watch, "").startswith(f"{self._departure[1]}/"):
+            self._depart()  # Had that folder only been renamed, its arrival would have come first.
         if mask & inotify.OVERFLOW:
             self._missed = self._doubtful = True
             self._search_again()

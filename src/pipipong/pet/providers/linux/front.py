@@ -4,15 +4,15 @@ from typing import Any
 
 from pipipong.pet.model.notices import AppName
 from pipipong.pet.providers.linux import windows
-from pipipong.pet.providers.linux.base import LinuxSensor
 from pipipong.pet.providers.linux.desktop_entries import DesktopEntries
 from pipipong.pet.providers.linux.x_server import XServer
+from pipipong.pet.providers.sensor import BaseSensor
 
 _GAP_SECONDS = 0.15
 """Some window managers report no window between two."""
 
 
-class _FrontSensor(LinuxSensor):
+class _FrontSensor(BaseSensor):
     source = "X11"
     _ROOT_PROPERTIES: tuple[str, ...] = windows.ACTIVE, windows.SUPPORTED
 

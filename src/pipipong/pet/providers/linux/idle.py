@@ -8,9 +8,9 @@ from pipipong.base.i18n import tr
 from pipipong.base.loop import Callback, Loop
 from pipipong.pet.providers.interface import Sensor, UnavailableError
 from pipipong.pet.providers.linux import logind
-from pipipong.pet.providers.linux.base import LinuxSensor
 from pipipong.pet.providers.linux.bus import Bus
 from pipipong.pet.providers.linux.x_server import XServer, on_wayland
+from pipipong.pet.providers.sensor import BaseSensor
 
 _MUTTER, _MUTTER_PATH = "org.gnome.Mutter.IdleMonitor", "/org/gnome/Mutter/IdleMonitor/Core"
 _PAUSE_MS = 1000
@@ -24,7 +24,7 @@ def open_idle(loop: Loop, changed: Callback) -> Sensor[float]:
     raise _unknown()
 
 
-class _X11Idle(LinuxSensor):
+class _X11Idle(BaseSensor):
     source = "X11"
 
     def _open(self) -> None:
@@ -58,7 +58,7 @@ class _X11Idle(LinuxSensor):
             self._alarm.clear()
 
 
-class _MutterIdle(LinuxSensor):
+class _MutterIdle(BaseSensor):
     source = "GNOME Mutter"
 
     def _open(self) -> None:
@@ -94,7 +94,7 @@ class _MutterIdle(LinuxSensor):
                 self._bus.call(_MUTTER, _MUTTER_PATH, f"{_MUTTER}.RemoveWatch", "u", self._watch)
 
 
-class _LogindIdle(LinuxSensor):
+class _LogindIdle(BaseSensor):
     source = "logind"
     announces_input = True
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from pipipong.base.i18n import tr
 from pipipong.pet.providers.interface import UnavailableError
-from pipipong.pet.providers.linux.base import LinuxSensor
 from pipipong.pet.providers.linux.bus import Bus
+from pipipong.pet.providers.sensor import BaseSensor
 
 _MANAGER, _PATH = "org.freedesktop.NetworkManager", "/org/freedesktop/NetworkManager"
 _CONNECTED_SITE = 60
@@ -25,7 +25,7 @@ _ROUTE = struct.Struct("BB5xBI")
 """Family, length of the destination's prefix, type, flags."""
 
 
-class NetworkSensor(LinuxSensor):
+class NetworkSensor(BaseSensor):
     def _open(self) -> None:
         self._routes: socket.socket | None = None
         self._settling = self._timer(self._changed)

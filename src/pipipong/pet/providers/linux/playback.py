@@ -5,15 +5,15 @@ from functools import partial
 from typing import Any
 
 from pipipong.pet.providers.interface import Playback, UnavailableError
-from pipipong.pet.providers.linux.base import LinuxSensor
 from pipipong.pet.providers.linux.bus import DAEMON, DAEMON_PATH, PROPERTIES, Bus
+from pipipong.pet.providers.sensor import BaseSensor
 
 _PLAYERS, _PATH = "org.mpris.MediaPlayer2", "/org/mpris/MediaPlayer2"
 _STATUS = _PATH, f"{_PLAYERS}.Player", "PlaybackStatus"
 _STATES: dict[str, Playback] = {"Playing": "playing", "Paused": "paused"}
 
 
-class PlaybackSensor(LinuxSensor):
+class PlaybackSensor(BaseSensor):
     source = "MPRIS"
 
     def _open(self) -> None:

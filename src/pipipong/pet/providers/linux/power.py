@@ -5,8 +5,8 @@ from typing import Any
 
 from pipipong.base.i18n import tr
 from pipipong.pet.providers.interface import Power, UnavailableError
-from pipipong.pet.providers.linux.base import LinuxSensor
 from pipipong.pet.providers.linux.bus import DAEMON, DAEMON_PATH, Bus
+from pipipong.pet.providers.sensor import BaseSensor
 
 _UPOWER, _PATH = "org.freedesktop.UPower", "/org/freedesktop/UPower"
 _PROFILES = f"{_UPOWER}.PowerProfiles", "net.hadess.PowerProfiles"
@@ -17,7 +17,7 @@ _WARNING_LOW = 3
 _OF_INTEREST = frozenset(("Percentage", "State", "IsPresent", "Type", "WarningLevel", "OnBattery", "ActiveProfile"))
 
 
-class PowerSensor(LinuxSensor):
+class PowerSensor(BaseSensor):
     source = "UPower"
 
     def _open(self) -> None:

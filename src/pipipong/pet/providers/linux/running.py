@@ -9,9 +9,9 @@ from pipipong.base.text import plain
 from pipipong.pet.model.notices import AppName
 from pipipong.pet.providers.interface import Application, UnavailableError
 from pipipong.pet.providers.linux import desktop_entries, windows
-from pipipong.pet.providers.linux.base import LinuxSensor
 from pipipong.pet.providers.linux.processes import Processes
 from pipipong.pet.providers.linux.x_server import XServer
+from pipipong.pet.providers.sensor import BaseSensor
 
 POLL_SECONDS = 5.0
 """Linux tells only the administrator when a process starts."""
@@ -19,7 +19,7 @@ _EXIT_SECONDS = 0.5
 """A program ends a moment after its last window."""
 
 
-class RunningSensor(LinuxSensor):
+class RunningSensor(BaseSensor):
     source = "/proc"
 
     def _open(self) -> None:

@@ -5,13 +5,13 @@ from typing import Any
 from pipipong.base.i18n import tr
 from pipipong.pet.providers.interface import Session, UnavailableError
 from pipipong.pet.providers.linux import logind
-from pipipong.pet.providers.linux.base import LinuxSensor
 from pipipong.pet.providers.linux.bus import Bus
+from pipipong.pet.providers.sensor import BaseSensor
 
 _SCREEN_SAVERS = tuple(f"org.{name}.ScreenSaver" for name in ("freedesktop", "gnome", "cinnamon", "mate", "xfce"))
 
 
-class SessionSensor(LinuxSensor):
+class SessionSensor(BaseSensor):
     """Lockers differ in what they report, so the latest word from any of them counts."""
 
     def _open(self) -> None:

@@ -1,4 +1,4 @@
-"""What every Linux sensor has: things to release, also when it fails half way through opening."""
+"""A base for sensors. It releases what they hold, also when one fails half way through opening."""
 
 from contextlib import ExitStack
 from typing import Protocol, TypeVar
@@ -13,7 +13,7 @@ class _Closable(Protocol):
 _Held = TypeVar("_Held", bound=_Closable | None)
 
 
-class LinuxSensor:
+class BaseSensor:
     source = ""
     poll_seconds: float | None = None
 

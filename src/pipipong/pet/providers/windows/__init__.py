@@ -1,0 +1,1 @@
+"""Providers for Windows, through ctypes."""
