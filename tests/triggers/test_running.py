@@ -157,3 +157,24 @@ def test_simulate_takes_system_events_and_denials(user, tmp_path):
     assert matched() == [{"at": 0, "type": "trigger.matched", "triggerId": "trigger.pdf", "category": FILES}, hungry]
     assert matched("--deny", "cap.inbox") == [hungry]
     assert matched("--deny", "cap.editor") == []
+
+
+def test_a_package_that_was_damaged_while_playing_can_still_be_revoked(start, user, library):
+    start(folder_watcher())
+    (library.role().listing.path / "capabilities" / "capabilities.json").write_text("{")
+    assert "all its permissions" in user.run("revoke", ID, "cap.inbox").stdout
+    assert user.status()["watchers"] == []
+
+
+@pytest.mark.linux
+def test_a_provider_that_cannot_work_here_is_named_and_the_rest_goes_on(user, library, inbox):
+    library.install(watchful())
+    picks = "--bind", f"dir.inbox={inbox}", "--bind", "app.editor=editor"
+    warnings = user.run("enable", ID, "--allow", "cap.editor", "--allow", "cap.inbox", *picks).stderr
+    assert "cap.editor: Unavailable" in warnings
+    assert "cap.power: Unavailable" in warnings
+    user.start("--headless")
+    assert (user.status()["watchers"], library.obstacles()) == (
+        [FILES],
+        {"coding": "unavailable", "hungry": "unavailable"},
+    )

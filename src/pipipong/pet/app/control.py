@@ -98,7 +98,7 @@ def _status(host: Host) -> JsonObject:
         "sessionMinutes": round(local.minutes, 2) if local.counts_minutes else None,
         "surface": host.surface.kind,
         "hidden": host.hidden,
-        "covered": host.covered,
+        "covered": host.full_screen.covers,
         "locked": host.presence.locked,
         "size": host.preferences.size,
         "doNotDisturb": host.preferences.do_not_disturb,

@@ -12,13 +12,14 @@ from pipipong.base.i18n import tr
 from pipipong.base.log import Log
 from pipipong.base.loop import Callback, Loop
 from pipipong.base.memory import release_free_memory
-from pipipong.pet import autostart, providers
+from pipipong.pet import autostart
 from pipipong.pet.activity import happenings
 from pipipong.pet.activity.events import Event, Family
 from pipipong.pet.activity.tracker import Tracker
 from pipipong.pet.activity.view import Speech
 from pipipong.pet.app import casting
 from pipipong.pet.app.casting import Role
+from pipipong.pet.app.full_screen import FullScreenWatch
 from pipipong.pet.app.options import Options
 from pipipong.pet.app.presence import Presence
 from pipipong.pet.app.senses import Senses
@@ -28,10 +29,9 @@ from pipipong.pet.app.state_watch import StateFileWatch
 from pipipong.pet.library import catalog, preferences
 from pipipong.pet.model.behavior import Behavior, Program, Tone
 from pipipong.pet.model.findings import Finding, RefusedError
-from pipipong.pet.model.notices import Notice
 from pipipong.pet.model.pet import Clip
 from pipipong.pet.model.preferences import Preferences
-from pipipong.pet.providers.interface import FULL_SCREEN, Clock, Scope, Watcher
+from pipipong.pet.providers.interface import Clock
 from pipipong.pet.renderer.process import HeadStart
 from pipipong.pet.surface.interface import Gesture, PetChoice, Surface
 
@@ -74,9 +74,7 @@ class Host:
         self.stage = Stage(loop, surface, log, events)
         self.senses = Senses(loop, home, self.stage, lambda: self.preferences.do_not_disturb, lambda: self.out_of_sight)
         self._interactions = happenings.Interactions()
-        self._full_screen: Watcher | None = None
-        self.covered = False
-        """Hidden because a full-screen application is in front."""
+        self.full_screen = FullScreenWatch(loop, self._apply_settings)
         self.state_file = options.state_file and StateFileWatch(
             loop, options.state_file, lambda: self.role.playable.behavior.events, self._on_state_file, warn
         )
@@ -89,7 +87,7 @@ class Host:
 
     @property
     def out_of_sight(self) -> bool:
-        return self.hidden or self.covered
+        return self.hidden or self.full_screen.covers
 
     def start(self, early: HeadStart, on_started: Callback) -> None:
         self._on_started = on_started
@@ -103,8 +101,7 @@ class Host:
         if self._probation.active and self.stage.action:
             self._pass_probation()
         self.senses.serve(None)
-        if self._full_screen:
-            self._full_screen.close()
+        self.full_screen.follow(False)
         self.stage.close()
         self.presence.close()
         self.surface.close()
@@ -293,21 +290,6 @@ class Host:
             self.tracker.read_state_file(event, self._clock.now())
         self._refresh()
 
-    def _on_full_screen(self, notice: Notice) -> None:
-        self.covered = notice.event == "entered"
-        self._apply_settings()
-
-    def _follow_full_screen(self) -> None:
-        wanted = self.preferences.hide_over_full_screen and self.surface.kind == "window" and not self._on_started
-        if wanted and self._full_screen is None:
-            self._full_screen = providers.watch(
-                self._loop, Scope(FULL_SCREEN), self._on_full_screen, self._apply_settings
-            )
-        elif self._full_screen and not wanted:
-            self._full_screen.close()
-            self._full_screen = None
-        self.covered &= self._full_screen is not None and self._full_screen.availability.available
-
     def _on_tick(self) -> None:
         self._tick.stop()
         self.presence.sample()
@@ -315,8 +297,9 @@ class Host:
 
     def _apply_settings(self) -> None:
         self.tracker.do_not_disturb = self.preferences.do_not_disturb
-        self._follow_full_screen()
-        self.surface.set_covered(self.covered)
+        has_window = self.surface.kind == "window" and not self._on_started
+        self.full_screen.follow(self.preferences.hide_over_full_screen and has_window)
+        self.surface.set_covered(self.full_screen.covers)
         self.surface.set_visibility(self.hidden, self.presence.locked)
         chosen = self.preferences
         self.stage.configure(

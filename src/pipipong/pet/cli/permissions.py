@@ -8,6 +8,7 @@ from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr
 from pipipong.base.system import THIS_PLATFORM
 from pipipong.base.text import plain
+from pipipong.pet import providers
 from pipipong.pet.app.casting import Role, cannot_play
 from pipipong.pet.cli import reports, shared
 from pipipong.pet.formats.ppas.consent import permission_card, word
@@ -57,6 +58,7 @@ def _warn_of_gaps(role: Role) -> None:
     if not (state := _details(role)):
         return
     assert isinstance(role.playable, Package)
+    is_playing = (pets.status(shared.home()) or {}).get("pet") == role.listing.id
     for each in state.permissions:
         unpicked = any(not subject.matches and subject.id not in each.picks for subject in each.entry.subjects)
         if each.standing is Standing.ALLOWED and unpicked:
@@ -68,6 +70,9 @@ def _warn_of_gaps(role: Role) -> None:
                     command=command,
                 )
             )
+        elif each.standing is Standing.ALLOWED and not is_playing and state.access.observing:
+            if not (found := providers.probe(each.entry.provider)).available:
+                shared.warn(f"{word(each.entry.id)}: {tr('Unavailable: {reason}', reason=found.detail)}")
     for row in state.triggers:
         if row.obstacle in (Obstacle.UNAVAILABLE, Obstacle.NOT_OBSERVING):
             shared.warn(f"{word(row.id)}: {row.reason}")
@@ -123,7 +128,14 @@ def allow(identity: str, capabilities: tuple[str, ...], picks: _Picks) -> None:
 @_identity
 @click.argument("capability", metavar="CAP")
 def revoke(identity: str, capability: str) -> None:
-    role = _role(identity)
+    listing = catalog.find(shared.home(), identity)
+    try:
+        role = Role.of(listing)
+    except RefusedError as error:
+        decisions.revoke_everything(shared.home(), listing)
+        shared.warn(str(cannot_play(listing, error)))
+        shared.say(tr("It cannot be read, so all its permissions were taken back."))
+        return
     was_disabled = decisions.revoke(shared.home(), role, capability)
     shared.say(tr("{name} is no longer allowed.", name=word(capability)))
     _say_what_is_left(role, was_disabled)
@@ -202,8 +214,6 @@ def permissions(identity: str, observe: str | None, reset: bool, basic: bool, as
 @click.command(help=tr("List the applications that --bind can name."), epilog=shared.example("applications"))
 @shared.json_option
 def applications(as_json: bool) -> None:
-    from pipipong.pet import providers
-
     found = providers.applications()
     if as_json:
         shared.say_json([each._asdict() for each in found])

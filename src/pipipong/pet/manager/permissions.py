@@ -18,6 +18,7 @@ from pipipong.pet.formats.ppas.consent import entries
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.formats.ppas.reading import unknown
 from pipipong.pet.library import grants
+from pipipong.pet.library.catalog import Listing
 from pipipong.pet.manager import pets
 from pipipong.pet.model.findings import Code
 from pipipong.pet.model.triggers import Directory
@@ -79,6 +80,12 @@ def revoke(home: Path, role: Role, capability: str) -> bool:
     if any((each.id, each.on_denied) == (capability, "basicMode") for each in package.capabilities.required):
         return enter_basic_mode(home, role)
     return _change(home, role, lambda access: decide(access, package, {capability: False}, time.time()))
+
+
+def revoke_everything(home: Path, listing: Listing) -> None:
+    """For a package that can no longer be read, though the running pet may have read it in time."""
+    grants.change(home, listing, lambda _: Access())
+    client.ask(home, requests.Reload())
 
 
 def enter_basic_mode(home: Path, role: Role) -> bool:
