@@ -285,5 +285,5 @@ class Libraries:
                 connection.getpeername()
             except OSError:
                 return -1
-        ctypes.c_uint32.from_address(user).value, ctypes.c_uint32.from_address(group).value = 501, 20
+        ctypes.c_uint32.from_address(user).value, ctypes.c_uint32.from_address(group).value = os.geteuid(), os.getegid()
         return 0

@@ -34,7 +34,7 @@ def test_the_window_server_is_asked_for_without_appkit(mac):
 def test_a_peer_that_cannot_be_named_is_nobody(mac):
     near, far = socket.socketpair()
     with near, far, socket.socket(socket.AF_UNIX) as unconnected:
-        assert (macos.peer_user(near.fileno()), macos.peer_user(unconnected.fileno())) == (501, None)
+        assert (macos.peer_user(near.fileno()), macos.peer_user(unconnected.fileno())) == (os.geteuid(), None)
 
 
 @pytest.mark.parametrize(
