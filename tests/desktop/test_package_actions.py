@@ -199,7 +199,7 @@ def test_effects_show_and_let_clicks_through(pet, user, desktop, builder, start,
     assert wait_for(lambda: desktop.take_events()[0]) == [middle]
     user.emit("agent.running")
     wait_for(lambda: "PipiPong effect" not in dict(desktop.overlays()))
-    assert desktop.colour_at(*middle) == BACKDROP
+    wait_for(lambda: desktop.colour_at(*middle) == BACKDROP)
 
 
 def test_a_wild_package_stays_on_screen_and_can_be_dragged_hidden_and_stopped(pet, user, desktop, builder, start):

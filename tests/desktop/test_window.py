@@ -125,7 +125,7 @@ def test_the_menu(pet, user):
     user.wait_until(mute=True)
     pet.choose(*["Down"] * 6)
     wait_for((user.home / ".config" / "autostart" / "pipipong.desktop").exists)
-    pet.choose(*["Down"] * 7)
+    pet.choose(*["Down"] * 8)
     user.wait_until(hidden=True)
     user.run()
     pet.shows("idle")

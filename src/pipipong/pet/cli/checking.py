@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr
-from pipipong.base.system import THIS_PLATFORM
+from pipipong.base.system import THIS_PLATFORM, is_terminal
 from pipipong.base.text import plain
 from pipipong.pet.app.casting import cannot_play
 from pipipong.pet.cli import shared
@@ -30,7 +30,7 @@ def listing_named(path: str) -> Listing:
 
 @contextmanager
 def progress_bar() -> Iterator[validation.Progress]:
-    if not sys.stderr.isatty():
+    if not is_terminal(sys.stderr):
         yield lambda done, total: None
         return
     from rich.console import Console

@@ -7,7 +7,7 @@ import click
 
 from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr
-from pipipong.base.system import THIS_PLATFORM
+from pipipong.base.system import THIS_PLATFORM, is_terminal
 from pipipong.pet.cli import reports, shared
 from pipipong.pet.cli.checking import check
 from pipipong.pet.formats.atlas.reader import pet_id
@@ -37,7 +37,7 @@ def install(path: Path, replace: bool, new_id: str | None, dry_run: bool) -> Non
     try:
         result = versions.install(home, playable, identity, replace=replace)
     except installer.ConflictError:
-        if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        if not (is_terminal(sys.stdin) and is_terminal(sys.stdout)):
             raise
         identity, replace = _settle_conflict(home, identity)
         result = versions.install(home, playable, identity, replace=replace)

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from pipipong.base.errors import UserError, explaining_writes
-from pipipong.base.files import replacing, write_atomically, write_durably
+from pipipong.base.files import rename, replacing, write_atomically, write_durably
 from pipipong.base.i18n import tr
 from pipipong.base.text import plain
 from pipipong.pet.app.casting import cannot_play
@@ -121,7 +121,7 @@ def _write_atlas(output: Path, files: conversion.Files) -> None:
             staged.mkdir()
             for name, data in files.items():
                 write_durably(staged / name, data)
-            staged.replace(output)
+            rename(staged, output)
         finally:
             shutil.rmtree(staged, ignore_errors=True)
 

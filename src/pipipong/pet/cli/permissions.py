@@ -58,7 +58,8 @@ def _warn_of_gaps(role: Role) -> None:
     if not (state := _details(role)):
         return
     assert isinstance(role.playable, Package)
-    is_playing = (pets.status(shared.home()) or {}).get("pet") == role.listing.id
+    # While it plays, its own watchers say what is wrong.
+    may_probe = state.access.observing and (pets.status(shared.home()) or {}).get("pet") != role.listing.id
     for each in state.permissions:
         unpicked = any(not subject.matches and subject.id not in each.picks for subject in each.entry.subjects)
         if each.standing is Standing.ALLOWED and unpicked:
@@ -70,9 +71,12 @@ def _warn_of_gaps(role: Role) -> None:
                     command=command,
                 )
             )
-        elif each.standing is Standing.ALLOWED and not is_playing and state.access.observing:
-            if not (found := providers.probe(each.entry.provider)).available:
-                shared.warn(f"{word(each.entry.id)}: {tr('Unavailable: {reason}', reason=found.detail)}")
+        elif (
+            each.standing is Standing.ALLOWED
+            and may_probe
+            and not (found := providers.probe(each.entry.provider)).available
+        ):
+            shared.warn(f"{word(each.entry.id)}: {tr('Unavailable: {reason}', reason=found.detail)}")
     for row in state.triggers:
         if row.obstacle in (Obstacle.UNAVAILABLE, Obstacle.NOT_OBSERVING):
             shared.warn(f"{word(row.id)}: {row.reason}")

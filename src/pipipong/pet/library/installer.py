@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from pipipong.base.errors import UserError, explaining_writes
-from pipipong.base.files import sync_folder, write_durably
+from pipipong.base.files import rename, sync_folder, unlimited, write_durably
 from pipipong.base.i18n import tr
 from pipipong.base.parallel import on_all_cores
 from pipipong.pet.library import store
@@ -130,8 +130,8 @@ def _is_newer(version: str, other: str) -> bool:
 
 
 def _write(home: Path, folder: Path, contents: Contents) -> None:
-    staging = home / "staging"
     with explaining_writes(folder):
+        staging, folder = unlimited(home / "staging"), unlimited(folder)
         shutil.rmtree(staging, ignore_errors=True)
         folders = sorted({staging / parent for name in contents.hashes for parent in Path(name).parents})
         for each in folders:
@@ -144,7 +144,7 @@ def _write(home: Path, folder: Path, contents: Contents) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         for each in folders:
             sync_folder(each)
-        staging.rename(folder)
+        rename(staging, folder)
         for each in folder.parents[:4]:
             sync_folder(each)
 
@@ -153,7 +153,7 @@ def _repair(folder: Path, staging: Path, names: list[str]) -> None:
     """File by file, so that a copy which is in use and whole stays whole throughout."""
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (staging / name).replace(folder / name)
+        rename(staging / name, folder / name)
     wanted = {folder / name for name in names}
     for parent, _, files in os.walk(folder):
         for stray in {Path(parent, name) for name in files} - wanted:
@@ -167,7 +167,7 @@ def _sweep(home: Path, identity: str) -> None:
         root = home / "pets" / identity
         present = {home / "staging", root, *root.glob("*"), *root.glob("*/*")}
         for path in present - {path for folder in folders for path in (folder, *folder.parents)}:
-            shutil.rmtree(path, ignore_errors=True)
+            shutil.rmtree(unlimited(path), ignore_errors=True)
 
 
 def _versions(connection: sqlite3.Connection, identity: str) -> Versions:

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from pipipong.base.files import unlimited
 from pipipong.base.i18n import tr
 from pipipong.base.parallel import on_all_cores
 from pipipong.pet.formats.container import CHUNK_BYTES, MAX_FILES, Entry, is_junk, too_large, unreadable
@@ -177,7 +178,7 @@ def _folder_entries(root: Path, limit: int = MAX_FILES) -> Iterator[Entry]:
     while folders:
         prefix = folders.pop()
         try:
-            with os.scandir(root / prefix) as listing:
+            with os.scandir(unlimited(root / prefix)) as listing:
                 children = sorted((child.name, child.stat(follow_symlinks=False)) for child in listing)
         except OSError as error:
             raise unreadable(prefix or str(root), error) from None
@@ -191,7 +192,7 @@ def _folder_entries(root: Path, limit: int = MAX_FILES) -> Iterator[Entry]:
             if (count := count + (not is_junk(name))) > limit:
                 raise too_many_files(root.name)
             danger = None if stat.S_ISREG(status.st_mode) else tr("The entry is a link or a device.")
-            yield Entry(name, status.st_size, partial(_file_chunks, root, name), danger)
+            yield Entry(name, status.st_size, partial(_file_chunks, unlimited(root), name), danger)
 
 
 def working_folder_entries(root: Path) -> list[Entry]:

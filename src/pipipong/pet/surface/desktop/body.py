@@ -69,13 +69,15 @@ class Body:
         self.frame: Frame | None = None
         self.box = Box(0, 0, 1, 1)
         """Of the frame as it would be without a transform."""
+        self.placed = self.box
+        """Of the window. While it moves and turns, Qt may report one frame's place with another's size."""
         self.motion = Motion()
         self.crisp = False
 
     @property
     def drawn(self) -> Box:
         """What the bubble must stay clear of."""
-        box, top = self._window.box, 0 if self.is_transformed else self._top
+        box, top = self.placed, 0 if self.is_transformed else self._top
         return Box(box.x, box.y + top, box.width, box.height - top)
 
     @property
@@ -143,6 +145,7 @@ class Body:
             box, image, shape = self.box, frame.image, frame.shape
         else:
             box, image, shape = self._transformed(frame, placement.screen_near(found, self.box).usable)
+        self.placed = box
         self._window.setGeometry(*box)
         self._window.set_picture(image, shape)
         self._on_moved()

@@ -164,7 +164,7 @@ class DesktopSurface(Surface):
         self._gaze.set_enabled(wanted)
 
     def geometry(self) -> dict[str, int] | None:
-        return self._window.box._asdict() if self._body.frame else None
+        return self._body.placed._asdict() if self._body.frame else None
 
     def close(self) -> None:
         if self._tray:
