@@ -73,12 +73,14 @@ class ConsentDialog(Dialog):
         for card in self.cards:
             name, standing = card.entry.id, self._asked[card.entry.id].standing
             if standing is Standing.CHANGED:
-                card.show_state(
-                    self._on[name], self._picks, tr("It asks for more than you allowed before."), Tone.WARNING
-                )
+                remark, tone = tr("It asks for more than you allowed before."), Tone.WARNING
+            elif standing is Standing.ALLOWED and self._on[name]:
+                remark, tone = tr("You have allowed this before."), Tone.GOOD
+            elif card.entry.group == "declarations" and not self._on[name]:
+                remark, tone = tr("You turned this off, and it stays off."), Tone.PLAIN
             else:
-                stays_off = card.entry.group == "declarations" and not self._on[name]
-                card.show_state(self._on[name], self._picks, tr("You turned this off, and it stays off.") * stays_off)
+                remark, tone = "", Tone.PLAIN
+            card.show_state(self._on[name], self._picks, remark, tone)
         order_tabs(self)
 
     def _flip(self, name: str, on: bool) -> None:

@@ -32,7 +32,7 @@ from pipipong.pet.settings.previews.projector import Projector, Subject
 
 Index = QModelIndex | QPersistentModelIndex
 GAP = M
-_NARROWEST_TILE, _PICTURE, _LINE = 150, 112, 20
+_NARROWEST_TILE, _PICTURE, _LINE = 144, 112, 20
 _WELL = _PICTURE + 2 * M
 
 

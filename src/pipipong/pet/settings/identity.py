@@ -14,8 +14,8 @@ from pipipong.pet.model.pet import Core
 from pipipong.pet.settings import wording
 from pipipong.pet.settings.look.cards import Notice, card, facts
 from pipipong.pet.settings.look.layout import STRETCH, column, row
-from pipipong.pet.settings.look.text import Badge, Text, note
-from pipipong.pet.settings.look.theme import XS, L, M, Tone, Type
+from pipipong.pet.settings.look.text import Badge, Sentence, Text, note
+from pipipong.pet.settings.look.theme import XS, Colour, L, M, Tone, Type
 from pipipong.pet.settings.previews.projector import Subject
 from pipipong.pet.settings.previews.widgets import Preview
 from pipipong.pet.settings.session import Session
@@ -24,20 +24,20 @@ from pipipong.pet.triggers.changes import Kind
 _TONES = {Kind.ADDED: Tone.WARNING, Kind.WIDENED: Tone.WARNING, Kind.NARROWED: Tone.GOOD, Kind.REMOVED: Tone.GOOD}
 
 
-def byline(listing: Listing) -> str:
+def byline(listing: Listing) -> Text:
     author, version = (getattr(listing.content, name, "") for name in ("author", "version"))
     parts = (
         author and tr("By {author}", author=author if listing.trusted else quoted(author, 60)),
         "" if version in ("", NO_VERSION) else tr("Version {version}", version=word(version)),
     )
-    return " · ".join(filter(None, parts))
+    return Sentence(" · ".join(filter(None, parts)), Type.SMALL, Colour.MUTED)
 
 
 def name_plate(session: Session, listing: Listing, playable: Playable) -> QLayout:
     words = column(
         STRETCH,
         Text(plain(listing.name), Type.STRONG, wording.ink_of(listing), lines=2),
-        note(byline(listing)),
+        byline(listing),
         None if listing.trusted else note(tr("Unverified local package: nobody has signed it.")),
         STRETCH,
         gap=0,
@@ -55,9 +55,9 @@ def _difference(difference: Difference) -> QLayout:
     lines = {tr("Before"): "\n".join(difference.before), tr("After"): "\n".join(difference.after)}
     return column(
         Badge(difference.heading, _TONES.get(difference.kind, Tone.PLAIN)),
-        Text(difference.notice, Type.STRONG),
+        Sentence(difference.notice, Type.STRONG),
         Text("\n".join(difference.reasons)),
-        facts(dict(lines), Type.SMALL) if difference.before else Text("\n".join(difference.after), Type.SMALL),
+        facts(dict(lines), Type.SMALL) if difference.before else Sentence("\n".join(difference.after), Type.SMALL),
         note(difference.consequence),
         gap=XS,
         margin=L,

@@ -30,8 +30,8 @@ from pipipong.pet.settings.look.cards import Notice, Progress, card, section, se
 from pipipong.pet.settings.look.controls import Button, Emphasis
 from pipipong.pet.settings.look.dialog import Dialog
 from pipipong.pet.settings.look.layout import Part
-from pipipong.pet.settings.look.text import note
-from pipipong.pet.settings.look.theme import Tone
+from pipipong.pet.settings.look.text import Sentence, note
+from pipipong.pet.settings.look.theme import Tone, Type
 from pipipong.pet.settings.report import findings_card
 from pipipong.pet.settings.session import Session
 from pipipong.pet.tools import validation
@@ -245,7 +245,10 @@ class ImportDialog(Dialog):
 def _asks(playable: Playable) -> Part:
     if not isinstance(playable, Package) or not (asked := entries(playable, THIS_PLATFORM)):
         return note(tr("This pet asks for no permissions."))
-    rows = (setting(wording.PROVIDER_ICONS[each.provider], each.notice, tr(GROUP_NAMES[each.group])) for each in asked)
+    rows = (
+        setting(wording.PROVIDER_ICONS[each.provider], Sentence(each.notice, Type.LABEL), tr(GROUP_NAMES[each.group]))
+        for each in asked
+    )
     return section(
         tr("What it asks for"), card(*rows), hint=tr("Installing allows none of this. You decide when you enable it.")
     )

@@ -9,11 +9,11 @@ from pipipong.base.i18n import tr
 from pipipong.pet.library.catalog import Listing
 from pipipong.pet.settings import pickers
 from pipipong.pet.settings.gallery import Gallery
-from pipipong.pet.settings.look.cards import empty_state
+from pipipong.pet.settings.look.cards import card, empty_state, setting
 from pipipong.pet.settings.look.controls import Button, Emphasis, SearchField
 from pipipong.pet.settings.look.layout import column, holder, row
 from pipipong.pet.settings.look.text import Text, note
-from pipipong.pet.settings.look.theme import XL, XXL, L, Type
+from pipipong.pet.settings.look.theme import XL, XXL, L, M, Type
 from pipipong.pet.settings.session import Session
 
 
@@ -41,6 +41,10 @@ class LibraryPage(QWidget):
             )
         )
         self._nothing.hide()
+        hint = tr("Drop a .pppet, a zip or a folder here. Pets from Codex appear by themselves.")
+        self._invitation = holder(column(card(setting("tray", tr("Bring in more pets"), hint))))
+        self._invitation.setContentsMargins(0, 0, XXL, M)
+        self._invitation.hide()
         folder = Button(tr("Import a folder…"), lambda: pickers.pick_folder(self, lambda path: import_pets([path])))
         files = Button(tr("Import…"), lambda: pickers.pick_packs(self, import_pets), Emphasis.PRIMARY, "plus")
         header = column(
@@ -49,7 +53,7 @@ class LibraryPage(QWidget):
             gap=L,
         )
         header.setContentsMargins(0, XL, XXL, 0)
-        page = column(header, self.gallery, self._nothing, gap=L, grow=self.gallery)
+        page = column(header, self.gallery, self._nothing, self._invitation, gap=L, grow=self.gallery)
         page.setStretchFactor(self._nothing, 1)
         page.setContentsMargins(XXL, 0, 0, 0)
         self.setLayout(page)
@@ -62,9 +66,10 @@ class LibraryPage(QWidget):
         self.gallery.show_pets(found, self._session.current_id)
         self.gallery.setVisible(bool(found) or not everything)
         self._nothing.setVisible(not found and bool(everything))
+        self._invitation.setVisible(len(found) == len(everything) == 1)
         if len(found) < len(everything):
             self._summary.say(tr("{shown} of {count} pets", shown=len(found), count=len(everything)))
         elif len(everything) > 1:
             self._summary.say(tr("{count} pets. Drop a pack on this window to add another.", count=len(everything)))
         else:
-            self._summary.say(tr("Drop a .pppet, a zip or a folder here. Pets from Codex appear by themselves."))
+            self._summary.say(tr("Only the built-in pet so far."))

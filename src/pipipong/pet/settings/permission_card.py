@@ -13,7 +13,7 @@ from pipipong.pet.settings import pickers
 from pipipong.pet.settings.look.cards import Icon, Notice, Panel, Quote, facts, section
 from pipipong.pet.settings.look.controls import Button, Switch
 from pipipong.pet.settings.look.layout import STRETCH, at_top, column, fill, row
-from pipipong.pet.settings.look.text import Text, note
+from pipipong.pet.settings.look.text import Sentence, Text, note
 from pipipong.pet.settings.look.theme import CONTROL_RADIUS, Colour, L, M, S, Tone, Type
 from pipipong.pet.settings.tasks import Tasks
 from pipipong.pet.settings.wording import PROVIDER_ICONS
@@ -35,7 +35,7 @@ class PickRow(Panel):
         label = quoted(subject.label)
         caption = tr("Folder for {name}", name=label) if subject.is_folder else tr("Application for {name}", name=label)
         self.button.setAccessibleDescription(caption)
-        words = column(note(caption), self._value, gap=0)
+        words = column(Sentence(caption, Type.SMALL, Colour.MUTED), self._value, gap=0)
         box = row(words, self.button, gap=M, grow=words)
         box.setContentsMargins(M, S, S, S)
         super().__init__(box, Colour.WELL, None, CONTROL_RADIUS)
@@ -62,10 +62,10 @@ class PermissionCard(Panel):
         data = {
             tr("Matches"): matches,
             tr("Data"): entry.data[0].upper() + entry.data[1:],
-            tr("Stored"): tr("Nothing"),
-            tr("Uploaded"): tr("Nothing"),
+            tr("Stored"): tr("Nothing is kept"),
+            tr("Uploaded"): tr("Nothing leaves this computer"),
         }
-        heading = column(STRETCH, Text(entry.notice, Type.STRONG), self._standing, STRETCH, gap=0)
+        heading = column(STRETCH, Sentence(entry.notice, Type.STRONG), self._standing, STRETCH, gap=0)
         self._box = column(
             row(at_top(self._icon), heading, self.switch and at_top(self.switch), gap=M, grow=heading),
             Quote(entry.purpose, tr("Purpose, in the creator's words")),
@@ -80,7 +80,7 @@ class PermissionCard(Panel):
         if self.switch:
             self.switch.setChecked(on)
             self.switch.setAccessibleDescription(standing)
-        self._icon.tone = Tone.GOOD if on else tone
+        self._icon.tone = Tone.GOOD if on and tone is Tone.PLAIN else tone
         self._standing.colour = self._icon.tone.ink
         self._standing.say(standing)
         for subject in self.entry.subjects:
@@ -95,7 +95,9 @@ class PermissionCard(Panel):
 
 
 def grouped(cards: Sequence[PermissionCard]) -> list[QLayout | QWidget]:
+    """Each heading has its count, so that a long purpose cannot push a permission out of mind."""
+    groups = {group: list(members) for group, members in groupby(cards, lambda card: card.entry.group)}
     return [
-        section(tr(GROUP_NAMES[group]), *members, hint=tr(_GROUP_HINTS[group]))
-        for group, members in groupby(cards, lambda card: card.entry.group)
+        section(f"{tr(GROUP_NAMES[group])} · {len(members)}", *members, hint=tr(_GROUP_HINTS[group]))
+        for group, members in groups.items()
     ]

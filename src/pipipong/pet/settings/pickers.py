@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
+    QToolButton,
     QWidget,
 )
 
@@ -24,13 +25,14 @@ from pipipong.pet.providers.interface import Application
 from pipipong.pet.settings.look import drawing
 from pipipong.pet.settings.look.cards import Panel
 from pipipong.pet.settings.look.controls import ENTER, Button, Emphasis, SearchField
-from pipipong.pet.settings.look.dialog import Dialog
+from pipipong.pet.settings.look.dialog import Dialog, close_with
 from pipipong.pet.settings.look.layout import column
 from pipipong.pet.settings.look.text import note
 from pipipong.pet.settings.look.theme import CONTROL_RADIUS, XS, Colour, M, Tone, Type, scaled, shows_focus
 from pipipong.pet.settings.tasks import Tasks
 
 _ROW = 46
+_DIALOG_ICONS = {"backButton": "back", "forwardButton": "forward", "toParentButton": "up", "newFolderButton": "plus"}
 
 
 def pick_packs(parent: QWidget, then: Callable[[list[Path]], object]) -> None:
@@ -49,8 +51,14 @@ def pick_folder(parent: QWidget, then: Callable[[Path], object]) -> None:
 
 def _file_dialog(parent: QWidget, title: str, then: Callable[[list[Path]], object]) -> QFileDialog:
     dialog = QFileDialog(parent.window(), title, str(Path.home()))
-    dialog.setOption(QFileDialog.Option.DontUseNativeDialog, not _has_safe_dialogs())
-    dialog.setOption(QFileDialog.Option.ReadOnly)
+    close_with(parent, dialog)
+    if not _has_safe_dialogs():
+        dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
+        dialog.resize(scaled(720), scaled(460))
+        # Its own icons are black in either theme.
+        for button in dialog.findChildren(QToolButton):
+            if icon := _DIALOG_ICONS.get(button.objectName()):
+                button.setIcon(drawing.as_icon(icon))
     dialog.accepted.connect(lambda: dialog.selectedFiles() and then([Path(name) for name in dialog.selectedFiles()]))
     dialog.finished.connect(dialog.deleteLater)
     return dialog
@@ -85,7 +93,7 @@ class _Rows(QStyledItemDelegate):
             drawing.panel(painter, option.rect, CONTROL_RADIUS, Colour.ACCENT_WASH, Colour.ACCENT)
         if shows_focus(self._view) and index == self._view.currentIndex():
             drawing.focus_ring(painter, option.rect, CONTROL_RADIUS)
-        words = option.rect.adjusted(M, XS, -M, -XS)
+        words = option.rect.adjusted(M, XS + 1, -M, -XS - 1)
         if application.running:
             badge = QRect(words.topLeft(), drawing.badge_size(tr("Open now")))
             badge.moveCenter(words.center())

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QIcon, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from pipipong import __version__
 from pipipong.base.errors import UserError
@@ -46,6 +46,7 @@ class Sidebar(Panel):
         self.pages = Choice(tr("Pages"), destinations, go)
         self._state, self._hint = Text(" ", Type.LABEL), note()
         self._start = Button(tr("Start the pet"), self._start_pet, Emphasis.PRIMARY, "play")
+        self._start.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._is_starting = False
         brand = column(Text("PipiPong", Type.STRONG), note(__version__), gap=0)
         status = Panel(column(column(self._state, self._hint, gap=0), self._start, margin=M))
@@ -56,7 +57,6 @@ class Sidebar(Panel):
 
     def _show(self) -> None:
         running = self._session.state.playing is not None
-        self._is_starting &= not running
         self._state.colour = Colour.ACCENT if running else Colour.INK
         self._state.say(tr("The pet is running") if running else tr("The pet is not running"))
         self._hint.say(tr("Changes apply at once.") if running else tr("Changes are saved for its next start."))
@@ -65,11 +65,11 @@ class Sidebar(Panel):
 
     def _start_pet(self) -> None:
         def end(error: Exception | None) -> None:
-            if error:
-                self._is_starting = False
-                self._show()
-                self._session.fail(error)
+            self._is_starting = False
+            self._show()
             self._session.refresh()
+            if error:
+                self._session.fail(error)
 
         if not self._is_starting:
             self._is_starting = True

@@ -53,11 +53,10 @@ class DropTarget(_Overlay):
     def paintEvent(self, event: QPaintEvent) -> None:
         middle = self.rect().center()
         with drawing.painting(self) as painter:
-            painter.setOpacity(0.95)
+            painter.fillRect(self.rect(), Colour.PAGE())
             drawing.panel(
                 painter, self.rect().adjusted(M, M, -M, -M), CARD_RADIUS, Colour.ACCENT_WASH, Colour.ACCENT, 2
             )
-            painter.setOpacity(1)
             drawing.icon(painter, "tray", QPointF(middle.x(), middle.y() - XXL), Colour.ACCENT, XXL + L)
             words = QRect(0, middle.y(), self.width(), scaled(XXL))
             drawing.line(painter, words, tr("Drop to import"), Type.HEADING, Colour.ACCENT, drawing.CENTRE)

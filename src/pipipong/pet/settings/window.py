@@ -174,7 +174,7 @@ class Window(QWidget):
         """One at a time, so that a fault which repeats cannot bury the window."""
         if not self._complaint:
             self._complaint = text
-            tell(self, tr("That did not work"), Notice(text, Tone.BAD)).finished.connect(self._forget_complaint)
+            tell(self, tr("That did not work"), Notice(text, Tone.BAD)).destroyed.connect(self._forget_complaint)
 
     def _forget_complaint(self) -> None:
         self._complaint = ""

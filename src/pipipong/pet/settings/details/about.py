@@ -23,7 +23,7 @@ from pipipong.pet.settings.look.cards import Panel, Quote, card, facts, section,
 from pipipong.pet.settings.look.controls import Button, Emphasis
 from pipipong.pet.settings.look.dialog import confirm
 from pipipong.pet.settings.look.layout import Part, column
-from pipipong.pet.settings.look.text import Text, note
+from pipipong.pet.settings.look.text import Sentence, Text, note
 from pipipong.pet.settings.look.theme import XL, L, M, Type
 from pipipong.pet.settings.report import findings_card
 from pipipong.pet.settings.session import Session
@@ -143,4 +143,4 @@ class AboutTab(QWidget):
         text = tr("{name} will be removed, with every version, its permissions and its record of runs.", name=name)
         news = tr("Removed {name}.", name=name)
         then = partial(session.change, remove, lambda _: session.announced.emit(news))
-        confirm(self, tr("Uninstall this pet?"), [Text(text)], tr("Uninstall"), then, True)
+        confirm(self, tr("Uninstall this pet?"), [Sentence(text)], tr("Uninstall"), then, True)

@@ -24,7 +24,7 @@ from pipipong.pet.settings.identity import byline
 from pipipong.pet.settings.look.cards import Notice, Progress, Quote
 from pipipong.pet.settings.look.controls import Button, Choice, Emphasis, Tab
 from pipipong.pet.settings.look.layout import STRETCH, Part, Scroller, at_top, column, fill, order_tabs, refill, row
-from pipipong.pet.settings.look.text import Badge, Text, note
+from pipipong.pet.settings.look.text import Badge, Text
 from pipipong.pet.settings.look.theme import XL, XS, Colour, L, M, S, Tone, Type
 from pipipong.pet.settings.previews.projector import Subject
 from pipipong.pet.settings.previews.widgets import Preview
@@ -71,19 +71,27 @@ class PetPage(Scroller):
         self._stop = Button(tr("Stop using it"), self._stop_using)
         self._in_use = Badge("", Tone.GOOD)
         self._paused = Notice("", Tone.WARNING, Button(tr("See what changed"), lambda: self.open_tab("about")))
-        self._facts, self._controls, self._lower = column(gap=XS), row(), column(gap=L)
-        refill(self._facts, note(byline(listing)))
+        self._badges, self._lower = row(STRETCH, gap=XS), column(gap=L)
         refill(self._lower, Progress(tr("Loading")))
         fill(self.body, row(self.back, STRETCH), self._header(), self._paused, self._lower)
-        for orphan in (self._use, self._stop, self._in_use):
-            orphan.setParent(self)
+        self._use.hide()
+        self._stop.hide()
         session.watch(None)
         session.tasks.aside(self, partial(load, session, listing), partial(self._build, then), self._show_error)
 
     def _header(self) -> QLayout:
         listing = self.listing
         name = Text(plain(listing.name), Type.TITLE, wording.ink_of(listing), lines=2)
-        words = column(name, self._facts, STRETCH, S, self._controls, gap=0)
+        words = column(
+            name,
+            byline(listing),
+            S,
+            self._badges,
+            STRETCH,
+            S,
+            row(self._use, self._stop, self._in_use, STRETCH, gap=M),
+            gap=0,
+        )
         portrait = Preview(self._session.projector, Subject.of(listing), Core.IDLE, 140)
         return row(at_top(portrait), words, gap=XL, grow=words)
 
@@ -108,14 +116,14 @@ class PetPage(Scroller):
         about = AboutTab(session, loaded, self._show_pet)
         if role is None or pet is None:
             notice = Notice(tr("This pet cannot play."), Tone.BAD, self._retry_button())
+            refill(self._badges, Badge(tr("Cannot play"), Tone.BAD), Badge(wording.source_of(listing)), STRETCH)
             refill(self._lower, notice, findings_card(loaded.report.findings), about)
             order_tabs(self.window())
             return
-        badges: list[Part] = [self._in_use, Badge(wording.source_of(listing))]
+        badges: list[Part] = [Badge(wording.source_of(listing))]
         if not listing.trusted:
             badges += [Badge(profile_of(role.playable)), Badge(tr("Unverified"))]
-        fill(self._facts, XS, row(*badges, STRETCH, gap=XS))
-        fill(self._controls, self._use, self._stop, STRETCH)
+        refill(self._badges, *badges, STRETCH)
         self.tabs = {"actions": ActionsTab(session, role, pet), "permissions": nothing_asked()}
         if details and details.permissions:
             self.tabs["permissions"] = PermissionsTab(session, role, details, self.ask_consent)
@@ -143,9 +151,7 @@ class PetPage(Scroller):
     def ask_consent(self) -> None:
         assert self.loaded
         if role := self.loaded.role:
-            dialog = ConsentDialog(self, self._session, role, self._session.state.details, self._enable)
-            # A page goes when its pet is updated, and what the dialog shows would no longer be what is installed.
-            self.destroyed.connect(dialog.reject)
+            ConsentDialog(self, self._session, role, self._session.state.details, self._enable)
 
     def _use_it(self) -> None:
         if (details := self._session.state.details) and details.needs_consent:

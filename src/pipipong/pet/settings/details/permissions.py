@@ -16,7 +16,7 @@ from pipipong.pet.settings.look.cards import Notice, card, empty_state, section,
 from pipipong.pet.settings.look.controls import Button, Switch
 from pipipong.pet.settings.look.dialog import confirm
 from pipipong.pet.settings.look.layout import column
-from pipipong.pet.settings.look.text import Text
+from pipipong.pet.settings.look.text import Sentence, Text
 from pipipong.pet.settings.look.theme import XL, Tone, Type
 from pipipong.pet.settings.permission_card import PermissionCard, grouped
 from pipipong.pet.settings.session import Session
@@ -47,7 +47,7 @@ class PermissionsTab(QWidget):
             for each in details.permissions
         ]
         self._basic = Button(tr("Use basic mode"), self._enter_basic_mode)
-        hint = tr("Off, nothing is watched. Your choices below are kept for later.")
+        hint = tr("While this is off, nothing is watched. Your choices below are kept.")
         resets = card(
             setting("shield", tr("Basic mode"), tr("Takes back every permission at once."), self._basic),
             defaults_row(self, session, role),
@@ -97,7 +97,7 @@ class PermissionsTab(QWidget):
             self._change(permissions.allow, [entry.id])
         elif is_required:
             self.show_details(self._details)
-            body = [Text(entry.notice, Type.STRONG), Text(tr(_WITHOUT_IT.get(entry.on_denied or "", _DISABLED)))]
+            body = [Sentence(entry.notice, Type.STRONG), Text(tr(_WITHOUT_IT.get(entry.on_denied or "", _DISABLED)))]
             revoke = partial(self._take_back, permissions.revoke, entry.id)
             confirm(self, tr("Take back a required permission?"), [column(*body)], tr("Take it back"), revoke, True)
         else:

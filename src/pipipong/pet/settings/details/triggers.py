@@ -14,8 +14,8 @@ from pipipong.pet.manager.details import Details, Occurrence, TriggerRow
 from pipipong.pet.settings.details.permissions import defaults_row
 from pipipong.pet.settings.look.cards import Icon, Quote, card, empty_state, facts
 from pipipong.pet.settings.look.controls import Switch
-from pipipong.pet.settings.look.layout import at_top, column, refill, row
-from pipipong.pet.settings.look.text import Badge, Text, note
+from pipipong.pet.settings.look.layout import STRETCH, at_top, column, refill, row
+from pipipong.pet.settings.look.text import Badge, Sentence, Text, note
 from pipipong.pet.settings.look.theme import XL, Colour, L, M, Tone, Type
 from pipipong.pet.settings.session import Session
 from pipipong.pet.triggers.routes import Obstacle
@@ -29,10 +29,11 @@ class TriggerCard(QWidget):
         super().__init__()
         self.switch = Switch(trigger.occasion, flip)
         self.badge, self.reason = Badge(), note()
-        heading = column(Text(trigger.occasion, Type.STRONG), row(at_top(self.badge), self.reason, grow=self.reason))
+        reason = column(STRETCH, self.reason, STRETCH, gap=0)
+        heading = column(Sentence(trigger.occasion, Type.STRONG), row(at_top(self.badge), reason, grow=reason))
         about: dict[str, str | QWidget] = {
-            tr("Name"): Text(quoted(trigger.name), Type.SMALL, Colour.CREATOR),
-            tr("Plays"): Text(quoted(trigger.action_name), Type.SMALL, Colour.CREATOR),
+            tr("Name"): quoted(trigger.name),
+            tr("Plays"): quoted(trigger.action_name),
             tr("Limits"): trigger.limits,
         }
         self.setLayout(
@@ -50,6 +51,8 @@ class TriggerCard(QWidget):
         self.switch.setChecked(trigger.is_on)
         if trigger.obstacle is Obstacle.SWITCHED_OFF:
             self.badge.mark(tr("Off"), Tone.PLAIN)
+        elif trigger.obstacle is Obstacle.UNAVAILABLE:
+            self.badge.mark(tr("Cannot watch"), Tone.BAD)
         elif trigger.obstacle:
             self.badge.mark(tr("Unavailable"), Tone.WARNING)
         else:

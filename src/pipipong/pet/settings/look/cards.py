@@ -8,7 +8,7 @@ from pipipong.base.i18n import tr
 from pipipong.base.text import plain
 from pipipong.pet.settings.look import drawing, theme
 from pipipong.pet.settings.look.layout import STRETCH, Part, at_top, column, row
-from pipipong.pet.settings.look.text import Text, note
+from pipipong.pet.settings.look.text import Sentence, Text, note
 from pipipong.pet.settings.look.theme import CARD_RADIUS, CONTROL_RADIUS, XL, XS, XXL, Colour, L, M, S, Tone, Type
 
 
@@ -61,12 +61,12 @@ def section(heading: str, *parts: Part, hint: str = "") -> QLayout:
     return column(column(Text(heading, Type.STRONG), note(hint), gap=0), *parts)
 
 
-def setting(icon: str, title: str, hint: str | Text, *controls: QWidget, tone: Tone = Tone.PLAIN) -> QLayout:
+def setting(icon: str, title: str | Text, hint: str | Text, *controls: QWidget) -> QLayout:
     explanation = note(hint) if isinstance(hint, str) else hint
-    words = column(STRETCH, Text(title, Type.LABEL), explanation, STRETCH, gap=0)
+    words = column(STRETCH, Text(title, Type.LABEL) if isinstance(title, str) else title, explanation, STRETCH, gap=0)
     for control in controls:
         control.setAccessibleDescription(explanation.text())
-    box = row(Icon(icon, tone), words, *controls, gap=M, grow=words)
+    box = row(Icon(icon), words, *controls, gap=M, grow=words)
     box.setContentsMargins(L, M, L, M)
     return box
 
@@ -82,7 +82,7 @@ def facts(entries: dict[str, str | QWidget], kind: Type = Type.BODY) -> QLayout:
         label = Text(name, kind, Colour.MUTED)
         label.setFixedWidth(label.sizeHint().width())
         grid.addWidget(label, index, 0)
-        grid.addWidget(Text(value, kind) if isinstance(value, str) else value, index, 1)
+        grid.addWidget(Sentence(value, kind) if isinstance(value, str) else value, index, 1)
     return grid
 
 
@@ -122,7 +122,7 @@ class Notice(Panel):
         self.update()
 
 
-def empty_state(icon: str, title: str, hint: str, *controls: QWidget) -> QLayout:
+def empty_state(icon: str, title: str | Text, hint: str, *controls: QWidget) -> QLayout:
     return column(
         STRETCH,
         row(STRETCH, Icon(icon, side=XXL + L), STRETCH),

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEasingCurve, QPoint, QPointF, QRect, QRectF, QSize, Qt, QVariantAnimation
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -59,13 +59,13 @@ class Button(QPushButton):
         self.clicked.connect(lambda: press())
 
     def sizeHint(self) -> QSize:
-        height = scaled(_HEIGHT)
-        if not self.text():
-            return QSize(height, height)
-        return QSize(drawing.width_of(self.text(), Type.LABEL) + 2 * L + (ICON if self._icon else 0), height)
+        return QSize(drawing.width_of(self.text(), Type.LABEL) + 2 * L + (ICON if self._icon else 0), scaled(_HEIGHT))
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Not a second press: the first click may have been on what was here before this button."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in ENTER:
@@ -81,7 +81,7 @@ class Button(QPushButton):
                 painter.setOpacity(0.75 if self.isDown() else 0.9)
             drawing.panel(painter, self.rect(), CONTROL_RADIUS, lit if is_lit else fill, edge)
             if self._icon:
-                middle = M + ICON / 2 - 2 if self.text() else self.width() / 2
+                middle = (self.width() - drawing.width_of(self.text(), Type.LABEL) - ICON) / 2 + 3
                 drawing.icon(painter, self._icon, QPointF(middle, self.height() / 2), ink, ICON - 2)
             box = self.rect().adjusted(ICON if self._icon else 0, 0, 0, 0)
             drawing.line(painter, box, self.text(), Type.LABEL, ink, CENTRE)

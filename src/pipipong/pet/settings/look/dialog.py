@@ -24,10 +24,17 @@ def page_through(scroller: Scroller, event: QKeyEvent) -> bool:
     return event.key() in _PAGING_KEYS
 
 
+def close_with(opener: QWidget, dialog: QDialog) -> None:
+    """A pet's page goes when the pet is updated or removed, and a question about the old one must go with it."""
+    if not opener.isWindow():
+        opener.destroyed.connect(dialog.reject)
+
+
 class Dialog(QDialog):
     def __init__(self, parent: QWidget, width: int = 480) -> None:
         super().__init__(parent.window())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        close_with(parent, self)
         self._width = scaled(width)
         self._scroller = Scroller(gap=L, sides=XL)
         self._buttons = row(margin=L)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPen
+from PySide6.QtGui import QFontMetrics, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
@@ -33,7 +33,8 @@ _ICONS = {
     "search": _ring(9, 9, 5.3) + "M13 13l4 4",
     "plus": "M10 4.5v11M4.5 10h11",
     "back": "M12 4.5L6.5 10l5.5 5.5",
-    "close": "M5.5 5.5l9 9M14.5 5.5l-9 9",
+    "forward": "M8 4.5l5.5 5.5L8 15.5",
+    "up": "M10 16V4.5M5 9.5l5-5l5 5",
     "check": "M4.5 10.5l3.7 3.7l7.3-8",
     "play": "M6.5 4.3v11.4L16 10z",
     "info": _ring(10, 10, 7.4) + "M10 9.4v4.2M10 6.4v.1",
@@ -101,6 +102,15 @@ def _icon(name: str, colour: str) -> QSvgRenderer:
 
 def icon(painter: QPainter, name: str, centre: QPointF, colour: Colour, side: int = ICON) -> None:
     _icon(name, colour().name()).render(painter, QRectF(centre.x() - side / 2, centre.y() - side / 2, side, side))
+
+
+def as_icon(name: str) -> QIcon:
+    """For Qt's own widgets."""
+    picture = QPixmap(4 * ICON, 4 * ICON)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        _icon(name, Colour.INK().name()).render(painter)
+    return QIcon(picture)
 
 
 def line(painter: QPainter, box: QRect, text: str, kind: Type, colour: Colour, align: Qt.AlignmentFlag = LEFT) -> None:

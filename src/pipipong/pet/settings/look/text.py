@@ -1,9 +1,10 @@
 """Text that is only ever text: no markup, links or mnemonics, and no word too long to wrap."""
 
+import re
 from math import ceil
 
 from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QPaintEvent, QTextLayout, QTextOption
+from PySide6.QtGui import QPaintEvent, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from pipipong.base.text import printable
@@ -72,7 +73,10 @@ class Text(_Label):
             layout = self._lay_out(f"{head.rstrip()}\n{last}" if head else last, self.width())
         with drawing.painting(self) as painter:
             painter.setPen(self.colour())
-            layout.draw(painter, QPointF())
+            layout.draw(painter, QPointF(), self._tints(layout.text()))
+
+    def _tints(self, text: str) -> list[QTextLayout.FormatRange]:
+        return []
 
     def _lay_out(self, text: str, width: int) -> QTextLayout:
         option = QTextOption(Qt.AlignmentFlag.AlignHCenter if self._centred else Qt.AlignmentFlag.AlignLeft)
@@ -89,6 +93,25 @@ class Text(_Label):
             line.setPosition(QPointF(0, line.lineNumber() * self.line_height + baseline - line.ascent()))
         layout.endLayout()
         return layout
+
+
+class Sentence(Text):
+    """One of ours, in which what stands in quotation marks is a creator's, and has their colour."""
+
+    quotation = re.compile("“[^”]*”")
+
+    def _tints(self, text: str) -> list[QTextLayout.FormatRange]:
+        ink, tints = QTextCharFormat(), []
+        ink.setForeground(Colour.CREATOR())
+        for found in self.quotation.finditer(text):
+            tint = QTextLayout.FormatRange()
+            tint.start, tint.length, tint.format = _units(text[: found.start()]), _units(found[0]), ink
+            tints.append(tint)
+        return tints
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
 
 
 def note(text: str = "", *, centred: bool = False) -> Text:
