@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QScrollArea
@@ -127,7 +127,7 @@ class Driver:
             Qt.MouseButton.LeftButton,
             Qt.KeyboardModifier.ShiftModifier,
         )
-        events = QDragEnterEvent(QPoint(500, 300), *how), QDropEvent(QPointF(500, 300), *how)
+        events = QDragEnterEvent(QPointF(500, 300), *how), QDropEvent(QPointF(500, 300), *how)
         for event in events[: 1 + drop]:
             QApplication.sendEvent(self.window.windowHandle(), event)
             if not event.isAccepted():

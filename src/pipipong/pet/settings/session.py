@@ -138,6 +138,11 @@ class Session(QObject):
             self._read()
         self._ask_the_pet()
 
+    def rescan(self) -> None:
+        """For a change that the library's stamp may not show, such as one inside a pack's folder."""
+        self._stamp = None
+        self._read()
+
     def _read(self) -> None:
         role, begun = self.watched, self._changes_begun
 

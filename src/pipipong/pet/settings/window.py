@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt
 from PySide6.QtGui import (
     QDragEnterEvent,
     QDragLeaveEvent,
@@ -20,6 +20,7 @@ from pipipong.base.i18n import tr
 from pipipong.base.log import Log
 from pipipong.pet.library import catalog
 from pipipong.pet.library.catalog import Listing
+from pipipong.pet.model.findings import RefusedError
 from pipipong.pet.settings import pickers
 from pipipong.pet.settings.details.page import PetPage, Then
 from pipipong.pet.settings.general import GeneralPage
@@ -117,6 +118,8 @@ class Window(QWidget):
             # The user may have gone elsewhere meanwhile.
             if self._place == place:
                 self._open(listing, then)
+            if all(each.id != listing.id for each in self.session.listings):
+                self.session.rescan()
 
         self.session.tasks.aside(self, partial(catalog.find, self.session.home, pet), found, self.session.fail)
 
@@ -178,6 +181,14 @@ class Window(QWidget):
 
     def _forget_complaint(self) -> None:
         self._complaint = ""
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.ActivationChange and self.isActiveWindow():
+            # The user may have been away to mend a pack, or it was still being copied.
+            refused = (isinstance(each.content, RefusedError) for each in self.session.listings)
+            if any(refused) or self.session.projector.failures:
+                self.session.rescan()
+        super().changeEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         page = self.pages.currentWidget()

@@ -97,7 +97,7 @@ class PetPage(Scroller):
 
     def _retry_button(self) -> Button:
         def retry() -> None:
-            self._session.projector.retry()
+            self._session.rescan()
             self._session.tasks.aside(
                 self,
                 partial(catalog.find, self._session.home, self.listing.id),

@@ -122,7 +122,7 @@ class Notice(Panel):
         self.update()
 
 
-def empty_state(icon: str, title: str | Text, hint: str, *controls: QWidget) -> QLayout:
+def empty_state(icon: str, title: str, hint: str, *controls: QWidget) -> QLayout:
     return column(
         STRETCH,
         row(STRETCH, Icon(icon, side=XXL + L), STRETCH),
