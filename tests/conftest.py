@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 from hypothesis import settings
-from support.pet import WINDOWS, User, clean_environment
+from support.pet import WINDOWS, User, clean_environment, wait_for
 
 # Before anything is translated: assertions are written in English.
 os.environ["PIPIPONG_LANG"] = "en"
@@ -56,6 +56,24 @@ def delete_key(path):
             while winreg.QueryInfoKey(key)[0]:
                 delete_key(rf"{path}\{winreg.EnumKey(key, 0)}")
         winreg.DeleteKey(winreg.HKEY_CURRENT_USER, path)
+
+
+@pytest.fixture
+def whole_screen(tmp_path_factory):
+    """Windows has one pointer and one foreground window, so the workers take turns at them."""
+    if not WINDOWS:
+        yield
+        return
+    import msvcrt
+
+    with (tmp_path_factory.getbasetemp().parent / "pipipong-screen").open("a") as lock:
+
+        def take():
+            with suppress(PermissionError):
+                return msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1) is None
+
+        wait_for(take, 100)
+        yield
 
 
 @pytest.fixture

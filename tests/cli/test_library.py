@@ -201,6 +201,7 @@ def test_the_first_store_format_opens_whole(user):
     assert [listed(user)["kept"][key] for key in ("enabled", "playable")] == [True, True]
 
 
+@pytest.mark.linux
 def test_start_at_login_goes_through_a_launcher_that_works(user):
     user.environment["PIPIPONG_HOME"] = str(user.folder / "my 100% $data")
     user.run("set", "start-at-login", "on")

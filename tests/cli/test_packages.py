@@ -1,7 +1,6 @@
 """The life of a `.pppet` in the library."""
 
 import os
-import pty
 import signal
 import subprocess
 from contextlib import suppress
@@ -118,13 +117,14 @@ def test_a_name_that_two_pets_share_removes_neither(user, package):
     assert f"{ID}, twin" in user.run("uninstall", "Dot", status=1).stderr
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("answer", "status", "expected"),
     [("r", 0, {ID: "1.0.0"}), ("k", 0, {ID: "2.0.0", f"{ID}-2": "1.0.0"}), ("", 1, {ID: "2.0.0"})],
 )
 def test_a_conflict_asks_on_a_terminal(user, package, answer, status, expected):
     user.run("install", package("2.0.0"))
-    master, slave = pty.openpty()
+    master, slave = os.openpty()
     os.write(master, f"{answer}\n".encode())
     streams = {"stdin": slave, "stdout": slave, "stderr": slave}
     command, screen = subprocess.Popen([PIPIPONG, "install", package()], env=user.environment, **streams), ""

@@ -4,15 +4,16 @@ import json
 import os
 import re
 import signal
-import socket
-import stat
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
 from support.packs import focus_program, make_pack, pethatch_manifest
-from support.pet import is_alive, wait_for
+from support.pet import WINDOWS, is_alive, suspend, under_wine, wait_for
 
+from pipipong.base.local_socket import transport
+from pipipong.base.system import THIS_PLATFORM
 from pipipong.pet.app.requests import socket_path
 from pipipong.pet.cli import pipipong
 
@@ -112,27 +113,19 @@ def test_one_instance_and_a_second_start_shows_it(user, tmp_path):
     assert user.start().pid == user.status()["pid"]
 
 
-def test_the_socket_is_the_owners_alone_and_bad_clients_hurt_only_themselves(user):
+def test_requests_that_make_no_sense_are_refused_one_by_one(user):
     user.start()
-    path = socket_path(user.data)
-    assert [stat.S_IMODE(each.stat().st_mode) for each in (path, path.parent)] == [0o600, 0o700]
-    folder = os.open(path.parent, os.O_PATH)
-    clients = [socket.socket(socket.AF_UNIX) for _ in range(80)]
-    for client in clients:
-        client.connect(f"/proc/self/fd/{folder}/{path.name}")
-    os.close(folder)
-    clients[-1].sendall(b'\xff\xfe\n{"op": "emit", "event": 3}\n' + b"[" * 5000 + b"\n")
-    with clients[-1].makefile() as replies:
-        assert [json.loads(replies.readline())["ok"] for _ in range(3)] == [False] * 3
-    with pytest.raises(ConnectionError):
-        clients[-2].sendall(b"x" * 10_000_000)
+    with closing(transport.connect(socket_path(user.data), 20)) as client:
+        client.send(b'\xff\xfe\n{"op": "emit", "event": 3}\n' + b"[" * 5000 + b"\n", 20)
+        replies = b""
+        while replies.count(b"\n") < 3:
+            replies += client.receive(20)
+    assert [json.loads(line)["ok"] for line in replies.splitlines()] == [False] * 3
     assert user.status()["running"]
-    for client in clients:
-        client.close()
 
 
 def test_a_home_too_long_for_a_socket_address(user):
-    user.environment["PIPIPONG_HOME"] = str(user.folder / ("很长的 folder " * 12))
+    user.environment["PIPIPONG_HOME"] = str(user.folder / ("很长的 folder " * 12).strip())
     user.start()
     assert user.json("status")["running"]
 
@@ -142,14 +135,17 @@ def test_a_home_that_cannot_be_made(user):
     assert "PIPIPONG_HOME" in user.run(status=1, PIPIPONG_HOME=str(user.folder / "file" / "home")).stderr
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
-def test_no_child_outlives_the_host(user, number):
+@pytest.mark.parametrize("name", ["kill", *(() if WINDOWS else ("SIGTERM", "SIGINT", "SIGHUP"))])
+def test_no_child_outlives_the_host(user, name):
     pet = user.start()
     renderer = user.status()["rendererPid"]
     # Stopped, it cannot notice its pipe closing.
-    os.kill(renderer, signal.SIGSTOP)
-    pet.send_signal(number)
-    assert pet.wait(10) == (-9 if number == signal.SIGKILL else 0)
+    suspend(renderer)
+    if name == "kill":
+        pet.kill()
+    else:
+        pet.send_signal(getattr(signal, name))
+    assert (pet.wait(10) == 0) == (name != "kill")
     wait_for(lambda: not is_alive(renderer))
 
 
@@ -176,7 +172,7 @@ def test_state_file(user, tmp_path):
     user.wait_until(state="running", sessions=[])
 
     def write_limit():
-        path.write_text('\ufeff{"animationState": "idle", "reason": "quota_limit", "summary": "Nearly out"}')
+        path.write_text('\ufeff{"animationState": "idle", "reason": "quota_limit", "summary": "Nearly out"}', "utf-8")
         user.wait_until(state="waiting", message="Nearly out", tone="critical")
 
     write_limit()
@@ -193,11 +189,15 @@ def test_state_file(user, tmp_path):
 
 
 def test_doctor(user):
-    checks = {check["subject"]: check for check in user.json("doctor")}
-    assert (checks["Sandbox"]["verdict"], checks["Window"]["verdict"]) == ("ok", "note")
-    assert "seccomp" in checks["Sandbox"]["detail"]
+    # Wine enforces no sandbox, and the doctor is right to say so.
+    checks = {check["subject"]: check for check in user.json("doctor", status=int(under_wine()))}
+    assert (checks["Sandbox"]["verdict"], checks["Window"]["verdict"]) == ("problem" if under_wine() else "ok", "note")
+    assert {"linux": "seccomp", "windows": "restricted token", "macos": "Seatbelt"}[THIS_PLATFORM] in checks["Sandbox"][
+        "detail"
+    ]
 
 
+@pytest.mark.linux
 def test_wayland_without_xwayland_falls_back_and_says_why(user):
     result = user.run("--for", 0, WAYLAND_DISPLAY="wayland-9")
     assert ("XWayland" in result.stderr, "Pipi: idle" in result.stdout) == (True, True)

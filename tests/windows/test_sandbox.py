@@ -1,0 +1,109 @@
+"""What the renderer is started with, and that it fails closed. Wine records a token, but checks no file against it."""
+
+import _winapi
+import ctypes
+import json
+import os
+from ctypes import sizeof
+
+import pytest
+from support.packs import make_pack
+from support.pet import under_wine
+
+from pipipong.base.errors import UserError
+from pipipong.base.windows import child, security
+from pipipong.base.windows.api import DWORD, POINTER, Handle
+from pipipong.base.windows.security import SidAndAttributes
+from pipipong.pet.formats.atlas.reader import read_pack
+from pipipong.pet.library import catalog
+from pipipong.pet.renderer import job, process
+from pipipong.pet.renderer.sandbox import windows_start
+
+pytestmark = pytest.mark.windows
+DENY_ONLY, INTEGRITY, LOGON = 0x10, 0x20, 0xC0000000
+
+
+@pytest.fixture(autouse=True)
+def fresh_start(monkeypatch):
+    monkeypatch.setattr(windows_start._Renderer, "cannot_start", False)
+
+
+def in_the_renderer(monkeypatch, code):
+    monkeypatch.setattr(process, "_BOOT", process._BOOT.replace("\nmain(", f"\n{code}\nmain("))
+
+
+def test_its_token_has_no_privilege_and_no_group_that_grants_anything():
+    with job.Job() as renderer, Handle(_winapi.OpenProcess(0x400, False, renderer._process.pid)) as handle:
+        assert renderer.ready.confined
+        assert {"job object", "restricted token", "untrusted integrity"} <= set(renderer.ready.mechanisms)
+        assert ("Wine" in renderer.ready.mechanisms[-1]) == under_wine()
+        with security.process_token(security.TOKEN_QUERY, handle.value) as token:
+            listed, privileges = (security.token_information(token, kind) for kind in (2, 3))
+    groups = (SidAndAttributes * DWORD.from_buffer(listed).value).from_buffer(listed, sizeof(POINTER))
+    assert len(groups) > 3
+    assert [
+        security.text_of(each.sid) for each in groups if not each.attributes & (DENY_ONLY | INTEGRITY | LOGON)
+    ] == []
+    assert DWORD.from_buffer(privileges).value == 0
+
+
+def test_it_inherits_no_secret_and_no_handle_and_has_a_desktop_of_its_own(monkeypatch):
+    monkeypatch.setenv("SECRET_TOKEN", "x")
+    with Handle(ctypes.windll.kernel32.CreateEventW(None, True, False, None)) as event:
+        os.set_handle_inheritable(event.value, True)
+        report = f"""
+import ctypes, json, os
+from pipipong.base.channel import to_parent
+ctypes.windll.kernel32.SetEvent({event.value})
+user32, name = ctypes.windll.user32, ctypes.create_unicode_buffer(99)
+user32.GetUserObjectInformationW(user32.GetThreadDesktop(ctypes.windll.kernel32.GetCurrentThreadId()), 2, name, 99, None)
+to_parent().send(json.dumps([list(os.environ), name.value]).encode())"""
+        in_the_renderer(monkeypatch, report)
+        renderer = process.spawn()
+        variables, desktop = json.JSONDecoder().raw_decode(renderer.channel.receive(30).decode("latin-1"))[0]
+        renderer.end()
+        assert _winapi.WaitForSingleObject(event.value, 0) == _winapi.WAIT_TIMEOUT
+    assert ("SYSTEMROOT" in variables, "SECRET_TOKEN" in variables) == (True, False)
+    assert desktop == windows_start.DESKTOP
+
+
+def assert_fails_closed(tmp_path):
+    with job.Job() as renderer:
+        with pytest.raises(UserError, match="no sandbox"):
+            renderer.open(read_pack(make_pack(tmp_path)), trusted=False)
+        assert "idle" in renderer.open(catalog.builtin().load(), trusted=True)[0].clips
+
+
+def refuse(*_):
+    raise ctypes.WinError(5)
+
+
+@pytest.mark.parametrize(
+    ("library", "call"),
+    [
+        (windows_start._advapi32, "CreateRestrictedToken"),
+        (child._advapi32, "CreateProcessAsUserW"),
+        (child._advapi32, "SetThreadToken"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_when_a_call_of_the_hosts_fails_only_the_builtin_pet_opens(tmp_path, monkeypatch, library, call):
+    monkeypatch.setattr(library, call, refuse)
+    assert_fails_closed(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "sabotage",
+    [
+        "windows._advapi32.SetTokenInformation = lambda *_: open('')",
+        "windows._advapi32.RevertToSelf = lambda: open('')",
+        # Every call claims success, and files are still within reach.
+        "windows.is_wine = lambda: False; windows._advapi32.RevertToSelf = lambda: 1",
+        # Python cannot start with the borrowed token.
+        "windows._advapi32.unchecked('OpenThreadToken')(-2, 8, False, windows.Handle().out) and sys.exit(1)",
+    ],
+    ids=["integrity", "reverting", "no effect", "no start"],
+)
+def test_and_when_the_renderers_half_does(tmp_path, monkeypatch, sabotage):
+    in_the_renderer(monkeypatch, f"from pipipong.pet.renderer.sandbox import windows\n{sabotage}")
+    assert_fails_closed(tmp_path)
