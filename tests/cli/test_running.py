@@ -192,9 +192,8 @@ def test_doctor(user):
     # Wine enforces no sandbox, and the doctor is right to say so.
     checks = {check["subject"]: check for check in user.json("doctor", status=int(under_wine()))}
     assert (checks["Sandbox"]["verdict"], checks["Window"]["verdict"]) == ("problem" if under_wine() else "ok", "note")
-    assert {"linux": "seccomp", "windows": "restricted token", "macos": "Seatbelt"}[THIS_PLATFORM] in checks["Sandbox"][
-        "detail"
-    ]
+    mechanism = {"linux": "seccomp", "windows": "restricted token", "macos": "Seatbelt"}[THIS_PLATFORM]
+    assert mechanism in checks["Sandbox"]["detail"]
 
 
 @pytest.mark.linux

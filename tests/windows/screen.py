@@ -1,4 +1,4 @@
-"""Windows' own desktop with a plain window over it, and the means to look at it and use it."""
+"""Windows' desktop with a plain window over it, and the means to look at it and use it, at a scale of 100%."""
 
 import ctypes
 import os
@@ -66,9 +66,11 @@ class Window:
 
 
 def move(x, y):
-    user32.SetCursorPos(x, y)
-    user32.mouse_event(0x1, 0, 0, 0, None)
-    time.sleep(0.05)
+    """In two steps, as a hand would: Qt takes the first for the pointer's entering, not for its moving."""
+    for step in (1, 0):
+        user32.SetCursorPos(x + step, y)
+        user32.mouse_event(0x1, 0, 0, 0, None)
+        time.sleep(0.05)
 
 
 def press():
@@ -100,7 +102,10 @@ def screenshot(x, y, width, height):
 
 
 def colour_at(x, y):
-    return screenshot(x, y, 1, 1).getpixel((0, 0))
+    surface = wintypes.HDC(user32.GetDC(None))
+    colour = ctypes.windll.gdi32.GetPixel(surface, x, y)
+    user32.ReleaseDC(None, surface)
+    return colour & 255, colour >> 8 & 255, colour >> 16 & 255
 
 
 def windows_of(pid):

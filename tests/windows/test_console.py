@@ -9,13 +9,13 @@ pytestmark = pytest.mark.windows
 
 # Stands for the shell: it owns the console, runs the pet in it, and types what the test says.
 SHELL = r"""
-import ctypes, msvcrt, signal, struct, subprocess, sys
-kernel32, keys, screen = ctypes.windll.kernel32, open("CONIN$", "r+b", 0), open("CONOUT$", "r+b", 0)
+import ctypes, msvcrt, os, signal, struct, subprocess, sys
+kernel32, keys, screen = ctypes.windll.kernel32, os.open("CONIN$", os.O_RDWR), os.open("CONOUT$", os.O_RDWR)
 
 def modes():
     found = ctypes.c_ulong(), ctypes.c_ulong()
     for file, mode in zip((keys, screen), found):
-        assert kernel32.GetConsoleMode(msvcrt.get_osfhandle(file.fileno()), ctypes.byref(mode))
+        assert kernel32.GetConsoleMode(msvcrt.get_osfhandle(file), ctypes.byref(mode))
     return [mode.value for mode in found]
 
 kernel32.SetConsoleCtrlHandler(None, False)
@@ -28,7 +28,7 @@ for line in sys.stdin:
     else:
         assert modes() != before
         record = struct.pack("H2xiHHHHI", 1, 1, 1, 0, 0, ord(line[0]), 0)
-        kernel32.WriteConsoleInputW(msvcrt.get_osfhandle(keys.fileno()), record, 1, ctypes.byref(ctypes.c_ulong()))
+        kernel32.WriteConsoleInputW(msvcrt.get_osfhandle(keys), record, 1, ctypes.byref(ctypes.c_ulong()))
 print(pet.wait(), modes() == before)
 """
 

@@ -41,9 +41,7 @@ def test_its_token_has_no_privilege_and_no_group_that_grants_anything():
             listed, privileges = (security.token_information(token, kind) for kind in (2, 3))
     groups = (SidAndAttributes * DWORD.from_buffer(listed).value).from_buffer(listed, sizeof(POINTER))
     assert len(groups) > 3
-    assert [
-        security.text_of(each.sid) for each in groups if not each.attributes & (DENY_ONLY | INTEGRITY | LOGON)
-    ] == []
+    assert all(group.attributes & (DENY_ONLY | INTEGRITY | LOGON) for group in groups)
     assert DWORD.from_buffer(privileges).value == 0
 
 
@@ -56,7 +54,8 @@ import ctypes, json, os
 from pipipong.base.channel import to_parent
 ctypes.windll.kernel32.SetEvent({event.value})
 user32, name = ctypes.windll.user32, ctypes.create_unicode_buffer(99)
-user32.GetUserObjectInformationW(user32.GetThreadDesktop(ctypes.windll.kernel32.GetCurrentThreadId()), 2, name, 99, None)
+desktop = user32.GetThreadDesktop(ctypes.windll.kernel32.GetCurrentThreadId())
+user32.GetUserObjectInformationW(desktop, 2, name, 99, None)
 to_parent().send(json.dumps([list(os.environ), name.value]).encode())"""
         in_the_renderer(monkeypatch, report)
         renderer = process.spawn()

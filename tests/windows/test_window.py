@@ -61,7 +61,8 @@ def backdrop(tmp_path):
 @pytest.fixture
 def pet(backdrop, user, tmp_path):
     yield Pet(user, tmp_path)
-    assert "Qt:" not in user.log()
+    # Wine lacks what Qt asks for to scale each monitor apart.
+    assert [line for line in user.log().splitlines() if "Qt:" in line and not (under_wine() and "Dpi" in line)] == []
 
 
 def test_drag_click_and_click_through_without_the_focus_ever_moving(pet, user, backdrop):
