@@ -102,6 +102,22 @@ def test_the_power_saver_profile_is_low_power(bus, listen, name):
     assert power.events() == ["lowPowerEntered"]
 
 
+def test_a_service_that_signals_whenever_it_is_asked_does_not_hold_the_loop(bus, listen):
+    class Chatty(UPower):
+        def do_EnumerateDevices(self):
+            self.signal(self.PATH, self.chatter, "o", self.PATH)
+            return super().do_EnumerateDevices()
+
+    upower = bus.add(Chatty(None))
+    upower.chatter = "org.freedesktop.DBus.Mock.MethodCalled"
+    power = listen("system.power")
+    power.run(0.1)
+    assert upower.calls.count(("EnumerateDevices",)) == 1
+    upower.chatter = f"{upower.name}.DeviceAdded"
+    upower.do_EnumerateDevices()
+    power.until(lambda: upower.calls.count(("EnumerateDevices",)) > 20)
+
+
 def test_a_service_that_hangs_is_a_reason(bus, listen, quick_retries):
     upower = bus.add(UPower())
     upower.answering = False

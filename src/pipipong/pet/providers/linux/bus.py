@@ -13,6 +13,8 @@ from pipipong.pet.providers.faults import discreet
 from pipipong.pet.providers.interface import UnavailableError
 
 CALL_SECONDS = 0.5
+_TURN_SECONDS = 0.005
+"""A service that never stops talking must not stop the pet."""
 PROPERTIES = "org.freedesktop.DBus.Properties"
 DAEMON, DAEMON_PATH = "org.freedesktop.DBus", "/org/freedesktop/DBus"
 _SYSTEM_SOCKET = "/var/run/dbus/system_bus_socket"
@@ -154,6 +156,8 @@ class _Connection:
             if message.header.fields.get(HeaderFields.reply_serial) == serial:
                 return _answer(message)
             self._early.append(message)
+            if time.monotonic() > deadline:
+                break
         raise _lost() if self.lost else UnavailableError(tr("a service on D-Bus does not answer"))
 
     def release(self, user: Bus) -> None:
@@ -182,10 +186,14 @@ class _Connection:
             self._later.start(0)
 
     def _deliver(self) -> None:
+        deadline = time.monotonic() + _TURN_SECONDS
         with discreet():
             while message := self._early.popleft() if self._early else self._receive(0):
                 for user in list(self.users):
                     self._hand(message, user)
+                if time.monotonic() > deadline and self.users:
+                    self._later.start(0)
+                    break
         if self.lost:
             self._later.stop()
             for user in list(self.users):

@@ -65,7 +65,7 @@ class PowerSensor(BaseSensor):
         match member, body:
             case "PropertiesChanged", (_, dict(changed), []) if _OF_INTEREST.isdisjoint(changed):
                 pass
-            case _:
+            case (("PropertiesChanged" | "DeviceAdded" | "DeviceRemoved" | "NameOwnerChanged"), _):
                 self._changed()
 
 
