@@ -18,7 +18,7 @@ WORLDS = {
 
 
 @pytest.fixture(params=WORLDS)
-def world(request, tmp_path, monkeypatch):
+def world(request, tmp_path, monkeypatch, whole_screen):
     with import_module(WORLDS[request.param]).World(tmp_path, monkeypatch) as world:
         yield world
 

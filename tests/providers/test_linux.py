@@ -4,15 +4,19 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 from providers.linux_world import World
 from support.bus import Logind, NetworkManager, Player, Service, UPower
 
 from pipipong.pet import providers
+from pipipong.pet.activity.tracker import Tracker
+from pipipong.pet.app.presence import Presence
+from pipipong.pet.model.behavior import Behavior
 from pipipong.pet.model.notices import AppName, Notice
 from pipipong.pet.providers.changes import RULES
-from pipipong.pet.providers.interface import FULL_SCREEN, Application
+from pipipong.pet.providers.interface import FULL_SCREEN, Application, Clock
 from pipipong.pet.providers.linux import desktop_entries, processes
 
 pytestmark = pytest.mark.linux
@@ -178,6 +182,26 @@ def test_a_running_pet_follows_the_lock_and_keeps_tracking(user, world):
     user.wait_until(state="waiting")
     logind.set_locked(False)
     user.wait_until(locked=False)
+
+
+def test_presence_is_told_of_a_return_and_of_each_lock_by_a_locker_that_never_unlocks(world, listen):
+    logind, clock, changes = world.logind, Clock(), []
+    world.give_input()
+    tracker = Tracker(Behavior(), clock.now() - 3600, demo=False, has_state_file=False)
+    idle = listen("system.idle", thresholds=(1,))
+    idle.take()
+    with closing(Presence(tracker, clock, lambda: changes.append(clock.now()))) as presence:
+        presence.start(listen.loop)
+        assert tracker.update(clock.now()).state == "asleep"
+        assert presence.seconds_to_next_sample(clock.now()) > 2
+        world.give_input()
+        idle.until(lambda: changes)
+        assert tracker.update(clock.now()).state == "idle"
+        for _ in range(2):
+            logind.signal(logind.SESSION, f"{logind.name}.Session.Lock")
+            idle.until(lambda: presence.locked)
+            presence.touched()
+            assert not presence.locked
 
 
 def test_network_manager_goes_before_the_routes(bus, listen):

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.windows
 
 
 @pytest.fixture
-def world(tmp_path, monkeypatch):
+def world(tmp_path, monkeypatch, whole_screen):
     with World(tmp_path, monkeypatch) as world:
         yield world
 

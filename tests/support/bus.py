@@ -147,7 +147,7 @@ class Logind(Service):
 
     def __init__(self, locked=False):
         super().__init__("org.freedesktop.login1")
-        self.objects[self.SESSION] = {"LockedHint": ("b", locked), "IdleHint": ("b", False), "IdleSinceHint": ("t", 0)}
+        self.objects[self.SESSION] = {"Id": ("s", "c1"), "LockedHint": ("b", locked), "IdleHint": ("b", False)}
 
     def set_locked(self, locked, session=SESSION):
         self.change(session, f"{self.name}.Session", LockedHint=("b", locked))
@@ -171,8 +171,7 @@ class NetworkManager(Service):
         self.objects[self.PATH] = {"State": ("u", 70)}
 
     def set_online(self, online):
-        self.objects[self.PATH]["State"] = state = ("u", 70 if online else 20)
-        self.signal(self.PATH, f"{self.name}.StateChanged", *state)
+        self.change(self.PATH, self.name, State=("u", 70 if online else 20))
 
 
 class Player(Service):

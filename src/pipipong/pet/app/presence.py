@@ -19,10 +19,11 @@ class Provider(NamedTuple):
 
 
 class _IdleTime:
-    """Read when asked."""
+    """Read when asked, and when the system announces input."""
 
-    def __init__(self, loop: Loop, sensors: Sensors | None) -> None:
+    def __init__(self, loop: Loop, sensors: Sensors | None, on_input: Callback) -> None:
         self._seconds: float | None = None
+        self._asking, self._on_input = False, loop.timer(on_input)
         self._monitor = Monitor(loop, providers.opener("system.idle", sensors), self._keep)
         self._monitor.open()
 
@@ -30,14 +31,23 @@ class _IdleTime:
     def availability(self) -> Availability:
         return self._monitor.availability
 
+    @property
+    def will_announce(self) -> bool:
+        return self._monitor.announces_input and (self._seconds or 0) >= 1
+
     def idle_seconds(self) -> float | None:
+        self._asking = True
         self._monitor.read()
+        self._asking = False
         return self._seconds
 
     def close(self) -> None:
         self._monitor.close()
+        self._on_input.stop()
 
     def _keep(self, seconds: float | None) -> None:
+        if self._seconds is not None and not self._asking:
+            self._on_input.start(0)
         self._seconds = seconds
 
 
@@ -51,7 +61,7 @@ class Presence:
         self.locked = False
 
     def start(self, loop: Loop, sensors: Sensors | None = None) -> None:
-        self._idle = _IdleTime(loop, sensors)
+        self._idle = _IdleTime(loop, sensors, self._on_input)
         self._session = Monitor(loop, providers.opener("system.session", sensors), self._on_session)
         self._session.open()
 
@@ -84,7 +94,8 @@ class Presence:
         timer = self._tracker.local.timer
         # Twice within the shortest pause that matters, or steady typing could be mistaken for one.
         seconds = min(SAMPLE_SECONDS, timer.program.idle_pause_seconds / 2, timer.reset_after(True) / 2)
-        if self.sees_input and not self.locked and self._tracker.awaits_input(now):
+        announced = isinstance(self._idle, _IdleTime) and self._idle.will_announce
+        if self.sees_input and not announced and not self.locked and self._tracker.awaits_input(now):
             seconds = min(seconds, RETURN_SECONDS)
         return max(0.1, seconds)
 
@@ -114,6 +125,10 @@ class Presence:
         for each in (self._idle, self._session):
             if each:
                 each.close()
+
+    def _on_input(self) -> None:
+        self.sample()
+        self._on_change()
 
     def _on_session(self, session: Session | None) -> None:
         if session is None:

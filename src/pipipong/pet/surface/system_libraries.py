@@ -78,7 +78,8 @@ def install_command(needs: Iterable[str]) -> str:
     manager = _package_manager()
     column = list(_MANAGERS).index(manager)
     packages = dict.fromkeys(row.split()[column] for row in needs)
-    return f"{'' if os.geteuid() == 0 else 'sudo '}{_MANAGERS[manager]} {' '.join(packages)}"
+    is_root = sys.platform != "win32" and os.geteuid() == 0
+    return f"{'' if is_root else 'sudo '}{_MANAGERS[manager]} {' '.join(packages)}"
 
 
 def _loads(name: str) -> bool:

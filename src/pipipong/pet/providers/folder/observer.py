@@ -16,11 +16,11 @@ from watchdog.utils import BaseThread
 
 from pipipong.base.i18n import tr
 from pipipong.base.loop import Callback, Loop
+from pipipong.base.waker import Waker
 from pipipong.pet.providers.faults import discreet
 from pipipong.pet.providers.folder.settling import MAX_UNSETTLED, Change
 from pipipong.pet.providers.folder.source import MAX_FOLDERS, REST_SECONDS, SLICE_SECONDS, Assignment, explain
 from pipipong.pet.providers.interface import UnavailableError
-from pipipong.pet.providers.waker import Waker
 
 _MAX_WAITING = 3 * MAX_UNSETTLED
 _BATCH_SECONDS = 0.15
@@ -35,7 +35,7 @@ threading.excepthook = lambda fault: None if isinstance(fault.thread, BaseThread
 
 class WatchdogSource(FileSystemEventHandler):
     source = "watchdog"
-    poll_seconds: float | None = 30.0
+    poll_seconds: float | None = 5.0
     """Windows does not say when the folder itself is renamed."""
 
     def __init__(self, assignment: Assignment, loop: Loop, changed: Callback) -> None:

@@ -4,10 +4,11 @@ import socket
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from pipipong.base.i18n import tr
 from pipipong.pet.providers.interface import UnavailableError
-from pipipong.pet.providers.linux.bus import Bus
+from pipipong.pet.providers.linux.bus import PROPERTIES, Bus
 from pipipong.pet.providers.sensor import BaseSensor
 
 _MANAGER, _PATH = "org.freedesktop.NetworkManager", "/org/freedesktop/NetworkManager"
@@ -32,7 +33,7 @@ class NetworkSensor(BaseSensor):
         self._bus = self._hold(Bus.if_any(self._loop, "SYSTEM", self._changed))
         if self._bus:
             self._bus.follow_owner(_MANAGER, lambda *_: self._changed())
-            self._bus.subscribe(lambda *_: self._changed(), sender=_MANAGER, path=_PATH, member="StateChanged")
+            self._bus.subscribe(self._on_properties, sender=_MANAGER, path=_PATH, interface=PROPERTIES)
 
     def read(self) -> bool:
         if self._bus and (state := self._bus.property(_MANAGER, _PATH, _MANAGER, "State")):
@@ -48,6 +49,11 @@ class NetworkSensor(BaseSensor):
             )
         except OSError:
             raise UnavailableError(tr("NetworkManager is not running, and the routing table cannot be read")) from None
+
+    def _on_properties(self, _sender: str, _member: str, body: tuple[Any, ...]) -> None:
+        match body:
+            case _, {"State": _}, _:
+                self._changed()
 
     def _follow_routes(self) -> None:
         if self._routes is None:

@@ -1,5 +1,6 @@
 """Lock, unlock, sleep and wake, from logind and from the desktop's screen saver."""
 
+from contextlib import suppress
 from typing import Any
 
 from pipipong.base.i18n import tr
@@ -16,7 +17,7 @@ class SessionSensor(BaseSensor):
 
     def _open(self) -> None:
         self._state = Session(locked=False, sleeping=False)
-        self._has_logind = False
+        self._has_logind, self._failure = False, ""
         self._savers: set[str] = set()
         self._system = self._hold(Bus.if_any(self._loop, "SYSTEM", self._changed))
         self._desktop = self._hold(Bus.if_any(self._loop, "SESSION", self._changed))
@@ -26,6 +27,8 @@ class SessionSensor(BaseSensor):
             self._follow_savers(self._desktop)
 
     def read(self) -> Session:
+        if self._failure:
+            raise UnavailableError(self._failure)
         for bus in filter(None, (self._system, self._desktop)):
             bus.require_connection()
         sources = {"logind": self._has_logind, tr("screen saver"): bool(self._savers)}
@@ -54,8 +57,9 @@ class SessionSensor(BaseSensor):
             desktop.subscribe(self._on_signal, interface=name, member="ActiveChanged")
             if desktop.owner(name):
                 self._savers.add(name)
-                if desktop.call(name, "/" + name.replace(".", "/"), f"{name}.GetActive") is True:
-                    self._state = self._state._replace(locked=True)
+                with suppress(UnavailableError):
+                    if desktop.call(name, "/" + name.replace(".", "/"), f"{name}.GetActive") is True:
+                        self._state = self._state._replace(locked=True)
 
     def _on_signal(self, _sender: str, member: str, body: tuple[Any, ...]) -> None:
         match member, body:
@@ -66,7 +70,10 @@ class SessionSensor(BaseSensor):
             case ("ActiveChanged", (bool(locked),)) | ("PropertiesChanged", (_, {"LockedHint": (_, bool(locked))}, _)):
                 self._state = self._state._replace(locked=locked)
             case ("NameOwnerChanged", (logind.NAME, _, _)) | ("SessionNew", _) if self._system:
-                self._follow_logind(self._system)
+                try:
+                    self._follow_logind(self._system)
+                except UnavailableError as error:
+                    self._failure = str(error)
             case "NameOwnerChanged", (name, _, owner) if name in _SCREEN_SAVERS:
                 self._savers = self._savers | {name} if owner else self._savers - {name}
             case _:

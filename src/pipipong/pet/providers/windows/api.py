@@ -19,8 +19,9 @@ from ctypes.wintypes import (
     WCHAR,
     WPARAM,
 )
-from functools import cache
 from typing import Any
+
+from pipipong.base.windows.api import Library
 
 if sys.platform != "win32":
     raise ImportError("for Windows alone")
@@ -103,23 +104,15 @@ _FUNCTIONS: dict[str, dict[str, tuple[Any, ...]]] = {
         "VerQueryValueW": (BOOL, _REF, LPCWSTR, POINTER(c_void_p), POINTER(UINT)),
     },
 }
-_SYSTEM_FOLDER_ONLY = 0x800
-
-
-@cache
-def _library(name: str) -> ctypes.CDLL:
-    return ctypes.WinDLL(name, winmode=_SYSTEM_FOLDER_ONLY)
 
 
 class _Functions:
-    """A library is loaded when its first function is used."""
+    """Failure is an everyday answer of most of these, so none raises, unless it returns an HRESULT."""
 
     def __getattr__(self, name: str) -> Any:
-        for library, functions in _FUNCTIONS.items():
-            if name in functions:
-                function = getattr(_library(library), name)
-                function.restype, *function.argtypes = functions[name]
-                setattr(self, name, function)
+        for library, signatures in _FUNCTIONS.items():
+            if name in signatures:
+                function = vars(self)[name] = Library(library, **signatures).unchecked(name)
                 return function
         raise AttributeError(name)
 

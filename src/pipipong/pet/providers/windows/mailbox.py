@@ -11,9 +11,9 @@ from typing import Any, ClassVar
 
 from pipipong.base.i18n import tr
 from pipipong.base.loop import Loop
+from pipipong.base.waker import Waker
 from pipipong.pet.providers.faults import discreet
 from pipipong.pet.providers.interface import UnavailableError
-from pipipong.pet.providers.waker import Waker
 from pipipong.pet.providers.windows import api
 from pipipong.pet.providers.windows.api import win32
 

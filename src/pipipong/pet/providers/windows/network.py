@@ -6,9 +6,9 @@ from ctypes import byref
 from ctypes.wintypes import DWORD, HANDLE
 
 from pipipong.base.i18n import tr
+from pipipong.base.waker import Waker
 from pipipong.pet.providers.interface import UnavailableError
 from pipipong.pet.providers.sensor import BaseSensor
-from pipipong.pet.providers.waker import Waker
 from pipipong.pet.providers.windows import api
 from pipipong.pet.providers.windows.api import win32
 

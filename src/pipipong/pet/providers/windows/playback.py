@@ -8,9 +8,9 @@ from ctypes import byref
 from ctypes.wintypes import HANDLE
 
 from pipipong.base.i18n import tr
+from pipipong.base.waker import Waker
 from pipipong.pet.providers.interface import Playback, UnavailableError
 from pipipong.pet.providers.sensor import BaseSensor
-from pipipong.pet.providers.waker import Waker
 from pipipong.pet.providers.windows.api import guid, win32
 from pipipong.pet.providers.windows.com import Handler, Interface
 
