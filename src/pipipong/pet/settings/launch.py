@@ -106,7 +106,8 @@ def _start_qt(log: Log) -> "QApplication":
             message = tr("Qt could not open a window: {cause} Run “pipipong doctor”.", cause=text)
             print(f"pipipong: {message}", file=sys.stderr, flush=True)
             os._exit(1)
-        if kind in (QtMsgType.QtWarningMsg, QtMsgType.QtCriticalMsg):
+        # A desktop without a portal is no fault.
+        if kind in (QtMsgType.QtWarningMsg, QtMsgType.QtCriticalMsg) and "org.freedesktop.portal" not in text:
             log.write(f"Qt, in Settings: {text}")
 
     qInstallMessageHandler(on_message)
