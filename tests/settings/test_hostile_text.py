@@ -1,4 +1,5 @@
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea, QWidget
 from settings.pets import DOT, install
 from support.packages import CAPABILITIES, MANIFEST, TEXTS, Builder
@@ -41,7 +42,8 @@ def check(ui):
     for button in ui.visible(QAbstractButton):
         assert MARK not in button.text()
         assert button.shortcut().isEmpty()
-    for area in ui.visible(QScrollArea):
+    # Off screen, Windows has no fonts, and every letter is as wide as it is high.
+    for area in ui.visible(QScrollArea) if QFontDatabase.families() else ():
         assert area.widget().width() <= area.viewport().width()
 
 

@@ -1,5 +1,6 @@
 """The consent dialog of PPAS §12.4."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -70,6 +71,7 @@ class ConsentDialog(Dialog):
         self.present(title, body, [self.cancel_button(), *granting])
 
     def _show(self) -> None:
+        offered: Counter[str] = Counter()
         for card in self.cards:
             name, standing = card.entry.id, self._asked[card.entry.id].standing
             if standing is Standing.CHANGED:
@@ -80,7 +82,7 @@ class ConsentDialog(Dialog):
                 remark, tone = tr("You turned this off, and it stays off."), Tone.PLAIN
             else:
                 remark, tone = "", Tone.PLAIN
-            card.show_state(self._on[name], self._picks, remark, tone)
+            card.show_state(self._on[name], self._picks, remark, tone, offered)
         order_tabs(self)
 
     def _flip(self, name: str, on: bool) -> None:

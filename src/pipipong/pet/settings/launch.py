@@ -79,9 +79,14 @@ def _show(home: Path, log: Log, visit: Visit, server: Server) -> None:
         window.session.tasks.post(window, lambda: window.visit(asked.pet, asked.enable))
         return {"ok": True}
 
+    def listen() -> None:
+        # Where the loop uses select(), closing the server ends its wait with an error.
+        with suppress(OSError, ValueError):
+            loop.run()
+
     loop = SelectLoop()
     server.serve(loop, answer)
-    threading.Thread(target=loop.run, daemon=True).start()
+    threading.Thread(target=listen, daemon=True).start()
     window.visit(visit.pet, visit.enable)
     application.exec()
     window.session.close()

@@ -1,5 +1,6 @@
 """One capability as a card: the same in the consent dialog and on a pet's page."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
@@ -23,6 +24,8 @@ _GROUP_HINTS = {
     "optional": _("Off until you switch them on. The pet works without them."),
     "declarations": _("These say nothing about what you are doing."),
 }
+_MOST_REPEATS = 3
+"""Of one subject's picker. A hundred capabilities may share a hundred subjects."""
 OnPick = Callable[[str, str], object]
 """Takes a subject's id, and the folder or application that was picked for it."""
 
@@ -76,7 +79,8 @@ class PermissionCard(Panel):
         )
         super().__init__(self._box)
 
-    def show_state(self, on: bool, picks: Mapping[str, str], standing: str = "", tone: Tone = Tone.PLAIN) -> None:
+    def show_state(self, on: bool, picks: Mapping[str, str], standing: str, tone: Tone, offered: Counter[str]) -> None:
+        """`offered` counts the pickers on the cards above this one, by subject."""
         if self.switch:
             self.switch.setChecked(on)
             self.switch.setAccessibleDescription(standing)
@@ -84,7 +88,8 @@ class PermissionCard(Panel):
         self._standing.colour = self._icon.tone.ink
         self._standing.say(standing)
         for subject in self.entry.subjects:
-            is_picked = on and (not subject.matches or subject.id in picks)
+            is_picked = on and (not subject.matches or subject.id in picks) and offered[subject.id] < _MOST_REPEATS
+            offered[subject.id] += is_picked
             if is_picked and subject.id not in self.pick_rows:
                 self.pick_rows[subject.id] = PickRow(subject, self._tasks, self._on_pick)
                 fill(self._box, self.pick_rows[subject.id])

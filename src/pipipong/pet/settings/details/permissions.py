@@ -1,5 +1,6 @@
 """What a package may notice, and the controls of PPAS §13.2."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
@@ -70,9 +71,10 @@ class PermissionsTab(QWidget):
             self._notice.say(tr("Nothing is watched until you enable this pet.") * self._is_barred(), Tone.PLAIN)
         self._observing.setChecked(access.observing)
         self._basic.setEnabled(access.accepted and (not access.basic or bool(access.grants)))
+        offered: Counter[str] = Counter()
         for shown, each in zip(self.cards, details.permissions, strict=True):
             tone = Tone.WARNING if each.standing is Standing.CHANGED else Tone.PLAIN
-            shown.show_state(each.standing is Standing.ALLOWED, each.picks, each.standing_text, tone)
+            shown.show_state(each.standing is Standing.ALLOWED, each.picks, each.standing_text, tone, offered)
 
     def _is_barred(self) -> bool:
         return self._details.needs_consent and self._session.current_id != self._role.listing.id
