@@ -84,6 +84,15 @@ class Driver:
         )
         self.settle()
 
+    def allow(self):
+        """Reads the consent dialog to its end, and agrees."""
+        self.read_on()
+        self.click("Allow and enable")
+
+    def read_on(self):
+        while tr("Show more") in self.controls():
+            self.click("Show more")
+
     def press(self, *keys, modifier=Qt.KeyboardModifier.NoModifier):
         for key in keys:
             self.activate()

@@ -28,7 +28,7 @@ def test_the_dialog_says_everything_that_was_declared(asked):
 
 
 def test_allowing_grants_nothing_optional(asked, user):
-    asked.click("Allow and enable")
+    asked.allow()
     assert (current(user), allowed(user)) == (DOT, {"cap.idle", "cap.power"})
     assert "In use" in asked.text()
 
@@ -41,6 +41,7 @@ def test_no_first_key_grants(asked, user, key):
 
 
 def test_enter_grants_only_on_the_button_itself(asked, user):
+    asked.read_on()
     asked.press("Tab", "Tab")
     assert FOLDER in asked.focused()
     asked.press("Space", "Return")
@@ -57,9 +58,27 @@ def test_a_click_that_was_on_its_way_does_not_grant(ui, user, monkeypatch):
     monkeypatch.setattr(consent, "ARMING_MS", 3_600_000)
     install(user, watchful())
     ui.open(DOT, enable=True)
+    ui.read_on()
     QTest.mouseClick(ui.control("Allow and enable"), Qt.MouseButton.LeftButton)
     ui.settle()
     assert access(user).grants == {}
+
+
+def test_nothing_can_be_allowed_before_all_of_it_has_been_in_view(ui, user):
+    builder = Builder()
+    for number in range(6):
+        builder.capability(f"c{number}", "media.playback", "required", "When music plays, it dances. " * 17)
+    install(user, builder)
+    ui.open(DOT, enable=True)
+    cards, seen = ui.front.cards, set()
+    ui.press("Tab")
+    while seen.update(card for card in cards if not card.visibleRegion().isEmpty()) or "Show more" in ui.controls():
+        assert ui.controls() == ["Cancel", "Show more"]
+        ui.press("Return")
+    assert seen == set(cards)
+    assert ui.controls() == ["Cancel", "Allow and enable"]
+    ui.press("Return")
+    assert (ui.front, access(user).grants) == (ui.window, {})
 
 
 def test_the_pickers_bind_a_folder_and_an_application(asked, user, monkeypatch):
@@ -75,7 +94,7 @@ def test_the_pickers_bind_a_folder_and_an_application(asked, user, monkeypatch):
     asked.type("text ed")
     asked.press("Return")
     assert access(user).picks == {}
-    asked.click("Allow and enable")
+    asked.allow()
     assert picks(user) == {"dir.inbox": str(user.home.resolve()), "app.Editor": "edit"}
 
 
@@ -84,7 +103,7 @@ def test_a_pick_is_dropped_with_its_switch(asked, user):
     asked.click("Choose…")
     asked.choose_file(user.home)
     asked.click(FOLDER)
-    asked.click("Allow and enable")
+    asked.allow()
     assert (current(user), picks(user)) == (DOT, {})
 
 

@@ -47,23 +47,24 @@ def check(ui):
         assert area.widget().width() <= area.viewport().width()
 
 
+def take(ui, *steps):
+    for step in steps:
+        ui.read_on()
+        ui.click(step)
+        check(ui)
+
+
 def test_a_creators_words_stay_theirs_on_every_page_and_dialog(ui, user, tmp_path):
     ui.window.resize(smallest := ui.window.minimumSize())
     ui.drag(hostile().zip(tmp_path / "one.pppet"))
     check(ui)
-    for step in ("Install and use", "Allow and enable", MARK):
-        ui.click(step)
-        check(ui)
+    take(ui, "Install and use", "Allow and enable", MARK)
     ui.click("Close")
-    for step in ("Triggers", "Permissions", "Watches a folder"):
-        ui.click(step)
-        check(ui)
+    take(ui, "Triggers", "Permissions", "Watches a folder")
     ui.click("Cancel")
     ui.drag(hostile("2.0.0").zip(tmp_path / "two.pppet"))
     check(ui)
-    for step in ("Continue…", "Allow and enable", "About", "Roll back…", "Cancel", "Uninstall…"):
-        ui.click(step)
-        check(ui)
+    take(ui, "Continue…", "Allow and enable", "About", "Roll back…", "Cancel", "Uninstall…")
     assert ui.window.size() == smallest
 
 

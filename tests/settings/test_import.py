@@ -20,7 +20,7 @@ def test_a_chosen_file_is_installed_with_nothing_allowed_and_then_asks(ui, user,
     assert "PPAS_W_VAGUE_PURPOSE" in ui.text()
     ui.click("Install and use")
     assert (installed(user), current(user), allowed(user)) == ({DOT: "1.0.0"}, "pipi", set())
-    ui.click("Allow and enable")
+    ui.allow()
     assert current(user) == DOT
 
 
@@ -84,7 +84,7 @@ def test_an_update_shows_a_wider_scope_and_asks_before_it_is_installed(ui, user,
     assert (installed(user), current(user)) == ({DOT: "1.0.0"}, DOT)
     ui.click("Continue…")
     assert ui.text().count("It asks for more than you allowed before.") == 2
-    ui.click("Allow and enable")
+    ui.allow()
     assert (installed(user), current(user), allowed(user)) == ({DOT: "1.1.0"}, DOT, {"cap.idle", "cap.power"})
     assert ui.front is ui.window
 

@@ -44,7 +44,7 @@ def test_a_pet_is_found_opened_and_enabled_without_the_pointer(ui, user):
     ui.poll()
     ui.press("Right", "Return")
     assert ui.focused() == "All pets"
-    ui.press("Tab", "Return", "Tab", "Return")
+    ui.press("Tab", "Return", *["PageDown"] * 4, "Tab", "Return")
     assert current(user) == DOT
     assert ui.focused() == "Stop using it"
     ui.press("Tab", "Right")

@@ -46,6 +46,11 @@ def click(desktop, title, colour):
     desktop.xdotool("mousemove", *wait_for(lambda: patch_of(desktop, title, colour), pause=0.1), "click", 1)
 
 
+def read_consent(desktop):
+    wait_for(lambda: CONSENT in windows(desktop) and desktop.focus() == windows(desktop)[CONSENT][0])
+    wait_for(lambda: desktop.xdotool("key", "Next") or patch_of(desktop, CONSENT, Colour.ACCENT), pause=0.1)
+
+
 def test_settings_starts_the_pet_takes_consent_and_leaves_the_pet_running(user):
     install(user, watchful())
     with Desktop(compositor=False) as desktop:
@@ -59,13 +64,13 @@ def test_settings_starts_the_pet_takes_consent_and_leaves_the_pet_running(user):
             desktop.xdotool("windowminimize", "--sync", number)
 
             user.run("settings", DOT, "--enable")
-            wait_for(lambda: patch_of(desktop, CONSENT, Colour.ACCENT))
-            wait_for(lambda: desktop.focus() == windows(desktop)[CONSENT][0])
+            read_consent(desktop)
             desktop.xdotool("key", "Return")
             wait_for(lambda: CONSENT not in windows(desktop))
             assert (current(user), allowed(user)) == ("pipi", set())
 
             user.run("settings", DOT, "--enable")
+            read_consent(desktop)
             click(desktop, CONSENT, Colour.ACCENT)
             user.wait_until(pet=DOT)
             assert allowed(user) == {"cap.idle", "cap.power"}

@@ -90,7 +90,7 @@ def test_a_switch_cannot_stand_in_for_the_consent_dialog(ui, user):
     install(user, watchful())
     ui.open(DOT, "Permissions")
     ui.click(FOLDER)
-    assert "Allow and enable" in ui.controls()
+    assert "Allow this pet to notice these things?" in ui.text()
     ui.click("Cancel")
     assert not ui.control(FOLDER).isChecked()
     assert access(user).grants == {}
@@ -116,7 +116,7 @@ def test_basic_mode_takes_one_click_and_can_be_left(ui, user):
     assert (current(user), allowed(user)) == (DOT, set())
     assert "This pet is in basic mode." in ui.text()
     ui.click("Review…")
-    ui.click("Allow and enable")
+    ui.allow()
     assert (access(user).basic, allowed(user)) == (False, {"cap.idle", "cap.power"})
 
 

@@ -16,8 +16,8 @@ from pipipong.pet.settings.identity import name_plate
 from pipipong.pet.settings.look.cards import Notice
 from pipipong.pet.settings.look.controls import Button, Emphasis
 from pipipong.pet.settings.look.dialog import Dialog
-from pipipong.pet.settings.look.layout import Part, order_tabs
-from pipipong.pet.settings.look.theme import Tone
+from pipipong.pet.settings.look.layout import Part, laying_out_once, order_tabs
+from pipipong.pet.settings.look.theme import XL, Tone
 from pipipong.pet.settings.permission_card import PermissionCard, grouped
 from pipipong.pet.settings.session import Session
 from pipipong.pet.triggers.access import Standing
@@ -28,6 +28,12 @@ ARMING_MS = 700
 
 Grant = Callable[[Path, Role], object]
 """Stores the user's answer, and enables the pet. It belongs on a thread."""
+
+
+def _armed_late(button: Button) -> Button:
+    button.setEnabled(False)
+    QTimer.singleShot(ARMING_MS, button, partial(button.setEnabled, True))
+    return button
 
 
 class ConsentDialog(Dialog):
@@ -57,18 +63,37 @@ class ConsentDialog(Dialog):
             )
             for name, each in self._asked.items()
         ]
-        granting = [Button(tr("Allow and enable") if self.cards else tr("Use this pet"), self._allow, Emphasis.PRIMARY)]
+        self._more = Button(tr("Show more"), self._scroll_on, Emphasis.NORMAL, "down")
+        self._grant = Button(
+            tr("Allow and enable") if self.cards else tr("Use this pet"), self._allow, Emphasis.PRIMARY
+        )
+        self._grant.hide()
+        self._cancel = self.cancel_button()
+        buttons = [self._cancel, self._more, self._grant]
         if details and details.has_basic_mode and any(each.entry.group == "required" for each in self._asked.values()):
-            granting.insert(0, Button(tr("Basic mode only"), self._enable_basic))
-        for button in granting:
-            button.setEnabled(False)
-            QTimer.singleShot(ARMING_MS, button, partial(button.setEnabled, True))
+            buttons.insert(1, _armed_late(Button(tr("Basic mode only"), self._enable_basic)))
         title = tr("Allow this pet to notice these things?") if self.cards else tr("Use this pet?")
         body: list[Part] = [name_plate(session, role.listing, role.playable), *grouped(self.cards)]
         if not self.cards:
             body.append(Notice(tr("This pet asks for no permissions."), Tone.GOOD))
         self._show()
-        self.present(title, body, [self.cancel_button(), *granting])
+        self.present(title, body, buttons)
+        self.scroller.verticalScrollBar().valueChanged.connect(self._offer_at_the_end)
+        self.scroller.verticalScrollBar().rangeChanged.connect(self._offer_at_the_end)
+        self._offer_at_the_end()
+
+    def _scroll_on(self) -> None:
+        bar = self.scroller.verticalScrollBar()
+        bar.setValue(bar.value() + bar.pageStep() * 4 // 5)
+
+    def _offer_at_the_end(self) -> None:
+        """Not before, or a long purpose could push a permission out of view and have it granted unseen."""
+        bar = self.scroller.verticalScrollBar()
+        if self._grant.isHidden() and bar.value() >= bar.maximum() - XL:
+            if self.focusWidget() is self._more:
+                self._cancel.setFocus()
+            self._more.hide()
+            _armed_late(self._grant).show()
 
     def _show(self) -> None:
         offered: Counter[str] = Counter()
@@ -83,15 +108,19 @@ class ConsentDialog(Dialog):
             else:
                 remark, tone = "", Tone.PLAIN
             card.show_state(self._on[name], self._picks, remark, tone, offered)
+
+    def _update(self) -> None:
+        with laying_out_once(self.cards[0].parentWidget() or self):
+            self._show()
         order_tabs(self)
 
     def _flip(self, name: str, on: bool) -> None:
         self._on[name] = on
-        self._show()
+        self._update()
 
     def _pick(self, subject: str, value: str) -> None:
         self._picks[subject] = value
-        self._show()
+        self._update()
 
     def _allow(self) -> None:
         allowed = [name for name, on in self._on.items() if on]

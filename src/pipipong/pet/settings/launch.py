@@ -4,7 +4,8 @@ import os
 import signal
 import sys
 import threading
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from pipipong.base.jsontext import JsonObject
 from pipipong.base.local_socket import AlreadyServingError, Client, NoServerError, Server
 from pipipong.base.log import Log
 from pipipong.base.loop import SelectLoop
+from pipipong.base.waker import Waker
 from pipipong.pet.surface.display import NoDisplayError, require_display
 from pipipong.pet.surface.labels import ICON
 
@@ -64,6 +66,8 @@ def _hand_over(home: Path, visit: Visit) -> bool:
 
 def _show(home: Path, log: Log, visit: Visit, server: Server) -> None:
     application = _start_qt(log)
+    from shiboken6 import delete
+
     from pipipong.pet.settings.window import Window
 
     window = Window(home, log)
@@ -79,17 +83,26 @@ def _show(home: Path, log: Log, visit: Visit, server: Server) -> None:
         window.session.tasks.post(window, lambda: window.visit(asked.pet, asked.enable))
         return {"ok": True}
 
-    def listen() -> None:
-        # Where the loop uses select(), closing the server ends its wait with an error.
-        with suppress(OSError, ValueError):
-            loop.run()
-
-    loop = SelectLoop()
-    server.serve(loop, answer)
-    threading.Thread(target=listen, daemon=True).start()
-    window.visit(visit.pet, visit.enable)
-    application.exec()
+    with _listening(server, answer):
+        window.visit(visit.pet, visit.enable)
+        application.exec()
     window.session.close()
+    # Now, while Python is whole: Qt calls back into it as the widgets go.
+    delete(window)
+
+
+@contextmanager
+def _listening(server: Server, answer: Callable[[bytes], JsonObject]) -> Iterator[None]:
+    loop = SelectLoop()
+    with closing(Waker(loop, loop.quit)) as stop:
+        server.serve(loop, answer)
+        thread = threading.Thread(target=loop.run)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.wake()
+            thread.join()
 
 
 def _start_qt(log: Log) -> "QApplication":

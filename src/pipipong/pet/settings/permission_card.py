@@ -100,7 +100,6 @@ class PermissionCard(Panel):
 
 
 def grouped(cards: Sequence[PermissionCard]) -> list[QLayout | QWidget]:
-    """Each heading has its count, so that a long purpose cannot push a permission out of mind."""
     groups = {group: list(members) for group, members in groupby(cards, lambda card: card.entry.group)}
     return [
         section(f"{tr(GROUP_NAMES[group])} · {len(members)}", *members, hint=tr(_GROUP_HINTS[group]))

@@ -55,6 +55,9 @@ def _file_dialog(parent: QWidget, title: str, then: Callable[[list[Path]], objec
     if not _has_safe_dialogs():
         dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
         dialog.resize(scaled(720), scaled(460))
+        # Qt's Chinese catalog lacks these two.
+        dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Folder"))
+        dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Kind"))
         # Its own icons are black in either theme.
         for button in dialog.findChildren(QToolButton):
             if icon := _DIALOG_ICONS.get(button.objectName()):

@@ -23,7 +23,18 @@ from pipipong.pet.settings.details.triggers import ActivityTab, TriggersTab
 from pipipong.pet.settings.identity import byline
 from pipipong.pet.settings.look.cards import Notice, Progress, Quote
 from pipipong.pet.settings.look.controls import Button, Choice, Emphasis, Tab
-from pipipong.pet.settings.look.layout import STRETCH, Part, Scroller, at_top, column, fill, order_tabs, refill, row
+from pipipong.pet.settings.look.layout import (
+    STRETCH,
+    Part,
+    Scroller,
+    at_top,
+    column,
+    fill,
+    laying_out_once,
+    order_tabs,
+    refill,
+    row,
+)
 from pipipong.pet.settings.look.text import Badge, Text
 from pipipong.pet.settings.look.theme import XL, XS, Colour, L, M, S, Tone, Type
 from pipipong.pet.settings.previews.projector import Subject
@@ -183,5 +194,6 @@ class PetPage(Scroller):
         if details := session.state.details:
             for tab in self.tabs.values():
                 if isinstance(tab, PermissionsTab | TriggersTab | ActivityTab):
-                    tab.show_details(details)
+                    with laying_out_once(tab):
+                        tab.show_details(details)
         order_tabs(self.window())

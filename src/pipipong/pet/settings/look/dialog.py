@@ -36,15 +36,15 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         close_with(parent, self)
         self._width = scaled(width)
-        self._scroller = Scroller(gap=L, sides=XL)
+        self.scroller = Scroller(gap=L, sides=XL)
         self._buttons = row(margin=L)
         self._buttons.setContentsMargins(XL, L, XL, L)
-        self.setLayout(column(self._scroller, Rule(), self._buttons, gap=0, grow=self._scroller))
+        self.setLayout(column(self.scroller, Rule(), self._buttons, gap=0, grow=self.scroller))
 
     def present(self, title: str, body: list[Part], buttons: list[Button], focus: QWidget | None = None) -> None:
         """The focus starts on the first button, which must be the harmless one. Calling it again turns the page."""
         self.setWindowTitle(title)
-        refill(self._scroller.body, Text(title, Type.HEADING), *body)
+        refill(self.scroller.body, Text(title, Type.HEADING), *body)
         refill(self._buttons, STRETCH, *buttons)
         order_tabs(self)
         if self.isVisible():
@@ -60,7 +60,7 @@ class Dialog(QDialog):
     def fit(self) -> None:
         room, footer = self.screen().availableSize(), self._buttons.sizeHint()
         width = max(footer.width(), min(self._width, room.width()))
-        height = min(self._scroller.height_at(width) + footer.height() + 1, room.height() * 9 // 10, scaled(860))
+        height = min(self.scroller.height_at(width) + footer.height() + 1, room.height() * 9 // 10, scaled(860))
         self.setMinimumSize(width, min(height, scaled(300)))
         self.resize(width, height)
         if self.isVisible() and (parent := self.parentWidget()):
@@ -79,7 +79,7 @@ class Dialog(QDialog):
         return Button(text, press, emphasis)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not page_through(self._scroller, event):
+        if not page_through(self.scroller, event):
             super().keyPressEvent(event)
 
 

@@ -1,6 +1,7 @@
 """Rows, columns and scrolling, so that a page reads as its outline."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import TypeVar
 
@@ -74,6 +75,24 @@ def refill(box: QBoxLayout, *parts: Part) -> None:
         if inner := item.layout():
             inner.deleteLater()
     fill(box, *parts)
+
+
+@contextmanager
+def laying_out_once(container: QWidget) -> Iterator[None]:
+    """Qt would lay the whole page out again for each widget that is shown inside the container."""
+    layouts: list[QLayout] = []
+    widget: QWidget | None = container
+    while widget:
+        layouts += filter(None, [widget.layout()])
+        widget = None if widget.isWindow() else widget.parentWidget()
+    for layout in layouts:
+        layout.setEnabled(False)
+    try:
+        yield
+    finally:
+        for layout in layouts:
+            layout.setEnabled(True)
+            layout.invalidate()
 
 
 def _widgets(layout: QLayout) -> Iterator[QWidget]:
