@@ -32,15 +32,16 @@ class Entry(NamedTuple):
 
 class DesktopEntries:
     def __init__(self) -> None:
+        self._folders = _folders()
         self._stamp: list[int] | None = None
-        self._ids: dict[AppName, tuple[str, ...]] = {}
+        self._ids: dict[tuple[str, str], tuple[str, ...]] = {}
 
     def identify(self, names: Iterable[AppName]) -> frozenset[AppName]:
         """The names, and the desktop ids that they point to, with and without `.desktop`."""
-        if (stamp := _stamp()) != self._stamp:
+        if (stamp := _stamp(self._folders)) != self._stamp:
             self._stamp, self._ids = stamp, _ids_by_clue(list(installed()))
         names = frozenset(names)
-        ids = {each for kind, name in names for each in self._ids.get(AppName(kind, name.casefold()), ())}
+        ids = {each for kind, name in names for each in self._ids.get((kind, name.casefold()), ())}
         ids |= {name for kind, name in names if kind == "desktop_ids"}
         return names | {AppName("desktop_ids", each + ending) for each in ids for ending in ("", ".desktop")}
 
@@ -64,9 +65,9 @@ def _folders() -> list[Path]:
     return [Path(folder, "applications") for folder in (own, *shared.split(":")) if folder.startswith("/")]
 
 
-def _stamp() -> list[int]:
+def _stamp(folders: list[Path]) -> list[int]:
     times = []
-    for folder in _folders():
+    for folder in folders:
         with suppress(OSError):
             times.append(folder.stat().st_mtime_ns)
     return times
@@ -91,9 +92,9 @@ def _parse(identity: str, content: bytes) -> Entry | None:
     )
 
 
-def _ids_by_clue(entries: list[Entry]) -> dict[AppName, tuple[str, ...]]:
+def _ids_by_clue(entries: list[Entry]) -> dict[tuple[str, str], tuple[str, ...]]:
     users = Counter(entry.program for entry in entries if entry.shown)
-    ids: dict[AppName, tuple[str, ...]] = {}
+    ids: dict[tuple[str, str], tuple[str, ...]] = {}
     for entry in entries:
         clues = {AppName("wm_classes", entry.id), AppName("wm_classes", entry.wm_class)}
         if not entry.wm_class and entry.id.count(".") >= 2:
@@ -103,6 +104,6 @@ def _ids_by_clue(entries: list[Entry]) -> dict[AppName, tuple[str, ...]]:
             clues.add(AppName("process_names", entry.program))
             if not entry.wm_class:
                 clues.add(AppName("wm_classes", entry.program))
-        for clue in {AppName(kind, name.casefold()) for kind, name in clues if name}:
+        for clue in {(kind, name.casefold()) for kind, name in clues if name}:
             ids[clue] = (*ids.get(clue, ()), entry.id)
     return ids
