@@ -128,6 +128,22 @@ def test_nothing_replaces_or_delays_protected_feedback(builder, mode, provider, 
     assert [at for at, _ in record.starts[1:2]] in ([], [300])
 
 
+@pytest.mark.parametrize(
+    ("event", "action"), [("task.failed", "core.error"), ("voice.listeningStarted", "core.listening")]
+)
+def test_an_interrupt_policy_does_not_hold_up_protected_feedback(builder, event, action):
+    builder.clip("x", ms=2000)
+    builder.action("x", interrupt={"policy": "afterIteration"})
+    builder.trigger("x", NETWORK, "online")
+    assert Record(builder, online(0), happens(100, event), until=2000).starts[1] == (100, action)
+
+
+def test_a_success_that_was_held_back_does_not_follow_its_tasks_failure(builder):
+    builder.trigger("long", TASK, "completed", {"mode": "beforeCore"})
+    record = Record(builder, happens(0, "task.completed"), happens(100, "task.failed"))
+    assert [action for _, action in record.starts] == ["custom.long", "core.error", "core.idle"]
+
+
 def test_a_stand_in_cannot_expose_protected_feedback(builder):
     builder.files[CORE_ACTIONS]["fallbacks"] = {"core.doubleClicked": "core.success"}
     builder.trigger("x", NETWORK, "online", {"mode": "randomAlternative", "coreAction": "core.success"})

@@ -149,6 +149,30 @@ def test_real_clicks_and_hovers_run_triggers(user, world, tmp_path):
     wait_for(lambda: played(user) == ["trigger.thrice", "trigger.bye"])
 
 
+def test_a_first_reading_is_no_change_and_a_locked_screen_spends_no_run(user, world, library):
+    builder, upower, logind = Builder(), world.upower, world.logind
+    builder.capability("power", POWER, "declarations")
+    builder.capability("session", "system.session", "declarations")
+    builder.trigger(
+        "unplugged",
+        POWER,
+        "batteryLevelChanged",
+        conditions={"field": "battery.charging", "operator": "changedTo", "value": False},
+    )
+    builder.trigger("level", POWER, "batteryLevelChanged")
+    builder.trigger("welcome", "system.session", "unlocked")
+    library.install(builder)
+    user.run("enable", ID)
+    user.start("--headless")
+    wait_for(lambda: played(user))
+    logind.set_locked(True)
+    user.wait_until(locked=True)
+    upower.set_battery(15)
+    assert [each["outcome"] for each in wait_for(lambda: user.status()["skippedTriggers"])] == ["hidden"]
+    logind.set_locked(False)
+    wait_for(lambda: played(user) == ["trigger.level", "trigger.welcome"])
+
+
 def test_it_hides_over_a_full_screen_application_only_if_asked(user, world):
     def is_shown():
         return "PipiPong" in dict(world.desktop.overlays())

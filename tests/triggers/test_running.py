@@ -104,6 +104,16 @@ def test_a_flood_of_files_runs_no_more_than_the_cap(start, user, inbox):
     assert len(user.status()["recentTriggers"]) == 3
 
 
+def test_an_action_that_is_waiting_does_not_play_after_its_permission_is_revoked(start, user, library, inbox):
+    start(folder_watcher())
+    user.emit("agent.waiting")
+    (inbox / "a.pdf").touch()
+    wait_for(lambda: user.status()["recentTriggers"])
+    permissions.revoke(library.home, library.role(), "cap.inbox")
+    user.emit("agent.idle")
+    assert [each["outcome"] for each in user.wait_until(action="core.idle")["recentTriggers"]] == ["withdrawn"]
+
+
 def test_do_not_disturb_and_hiding_hold_triggers_back(start, user, library):
     start(folder_watcher())
     pets.set_preference(library.home, "do_not_disturb", True)

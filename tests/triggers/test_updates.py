@@ -2,7 +2,7 @@
 
 import pytest
 from support.packages import CAPABILITIES, TEXTS, TRIGGERS
-from support.watchful import ID, declared, watchful
+from support.watchful import FILES, ID, declared, watchful
 
 from pipipong.pet.manager import permissions, versions
 
@@ -97,6 +97,7 @@ def another_provider(builder):
         (lambda b: filters(b).update(recursive=True), "inbox", "subfolders"),
         (lambda b: filters(b).update(settleMs=10), "inbox", "10 ms"),
         (lambda b: declared(b, "cap.inbox").update(allowedEvents=["fileCreated", "fileDeleted"]), "inbox", "deleted"),
+        (lambda b: b.trigger("probe", FILES, "fileCreated", match={"restrictedGlob": "*tax*"}), "inbox", "*tax*"),
         (another_folder, "inbox", "dir.other"),
         (another_provider, "inbox", "music"),
         (another_program, "editor", "bank.exe"),
@@ -151,6 +152,30 @@ def test_a_new_declaration_is_on_unless_it_renames_one_that_was_turned_off(libra
     update.capability("network", "system.network", "declarations")
     library.install(update)
     assert (library.standings()["battery"], library.standings()["network"]) == ("denied", "allowed")
+
+
+def test_a_revoked_declaration_stays_off_through_a_version_without_it(library, update):
+    permissions.revoke(library.home, library.role(), "cap.power")
+    without(update, "cap.power", "trigger.hungry")
+    library.install(update)
+    roll_back(library)
+    assert library.standings()["power"] == "denied"
+
+
+def test_an_applications_name_never_becomes_a_folder(library, update):
+    without(update, "app.editor", "trigger.coding")
+    without(update, "cap.editor", "trigger.coding")
+    update.directory("editor")["id"] = "app.editor"
+    update.capability("editor", FILES, "required", resourceRefs=["app.editor"])
+    update.trigger("spy", FILES, "fileCreated", capabilityRefs=["cap.editor"])
+    library.install(update)
+    permissions.enable(library.home, library.role(), ["cap.editor"])
+    assert library.obstacles() == {"spy": "needsPick"}
+
+
+def test_a_new_name_for_an_application_is_shown(library, update):
+    declared(update, "app.editor")["displayName"] = "Browser"
+    assert summary(library.install(update)) == ([("cap.editor", "renamed")], False)
 
 
 def test_changing_your_language_asks_for_nothing(library, update, monkeypatch):

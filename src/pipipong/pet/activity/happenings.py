@@ -52,4 +52,6 @@ class Interactions:
         if name == "clicked":
             self._clicks = self._clicks + 1 if now - self._clicked_at <= CLICK_SERIES_SECONDS else 1
             self._clicked_at = now
+        elif name == "doubleClicked":
+            self._clicks = max(self._clicks, 2)
         return Notice(name, {"click.count": self._clicks} if name in ("clicked", "doubleClicked") else {})

@@ -114,6 +114,7 @@ class Broker:
         }
 
     def _route(self, routes: list[Route], access: Access) -> None:
+        self._director.withdraw(frozenset(route.trigger for route in set(self._routes) - set(routes)))
         self._routes = routes
         self._engine.set_routes(routes)
         self._watchers.serve(routes, {pick.token: pick.value for pick in access.picks.values()})
@@ -121,6 +122,9 @@ class Broker:
     def _on_notice(self, feed: Feed, notice: Notice) -> None:
         if feed.provider == "time.schedule":
             notice = notice._replace(fields={LOCAL_TIME: datetime.now().isoformat()})
+        elif feed.provider == "system.power" and not notice.before:
+            # The first reading is news, but nothing has changed to it.
+            notice = notice._replace(before=notice.fields)
         self._director.match(self.matches(feed, [notice]), time.monotonic())
 
     def _on_debounce(self) -> None:

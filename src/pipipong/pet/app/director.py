@@ -9,7 +9,7 @@ from pipipong.pet.activity.events import State
 from pipipong.pet.activity.view import Announcement, Pose
 from pipipong.pet.model.conditions import Fields, Scalar
 from pipipong.pet.model.pet import LEADING_MODES, Core, Pet, Priority
-from pipipong.pet.renderer.protocol import Direction, Drag, Matched, Play, SetContext, SetState
+from pipipong.pet.renderer.protocol import Direction, Drag, Matched, Play, SetContext, SetState, Withdraw
 from pipipong.pet.runtime.scheduler import Facing
 from pipipong.pet.surface.interface import Gesture
 
@@ -77,6 +77,12 @@ class Director:
     def forget_matches(self) -> None:
         """Another pet is next."""
         self._owed_matches.clear()
+
+    def withdraw(self, triggers: frozenset[str]) -> None:
+        for owed in [owed for owed in self._owed_matches if owed[1].trigger_id in triggers]:
+            self._owed_matches.remove(owed)
+        if triggers and self._pet:
+            self._send(Withdraw(triggers))
 
     @contextmanager
     def matching(self, triggers: "list[Trigger]", now: float) -> Iterator[None]:

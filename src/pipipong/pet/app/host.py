@@ -22,7 +22,7 @@ from pipipong.pet.app.casting import Role
 from pipipong.pet.app.full_screen import FullScreenWatch
 from pipipong.pet.app.options import Options
 from pipipong.pet.app.presence import Presence
-from pipipong.pet.app.senses import Senses
+from pipipong.pet.app.senses import Mood, Senses
 from pipipong.pet.app.spawning import start_detached
 from pipipong.pet.app.stage import Stage, StageEvents
 from pipipong.pet.app.state_watch import StateFileWatch
@@ -72,7 +72,7 @@ class Host:
         self.presence = Presence(self.tracker, self._clock, self._apply_settings)
         events = StageEvents(self._on_loaded, self._on_refused, self._on_visible, self._on_trigger_settled)
         self.stage = Stage(loop, surface, log, events)
-        self.senses = Senses(loop, home, self.stage, lambda: self.preferences.do_not_disturb, lambda: self.out_of_sight)
+        self.senses = Senses(loop, home, self.stage, self._mood)
         self._interactions = happenings.Interactions()
         self.full_screen = FullScreenWatch(loop, self._apply_settings)
         self.state_file = options.state_file and StateFileWatch(
@@ -227,6 +227,9 @@ class Host:
             is_chosen = self.role.listing.install and self.role.listing.id == self.preferences.pet
             if is_chosen and casting.lacks_consent(self.home, self.role):
                 self.say_problem(tr("I notice nothing until you allow it in Settings."))
+
+    def _mood(self) -> Mood:
+        return Mood(self.preferences.do_not_disturb, self.out_of_sight, self.presence.locked)
 
     def _on_trigger_settled(self, trigger: str, outcome: str) -> None:
         self.senses.note_outcome(trigger, outcome)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipipong.base.jsontext import JsonObject
 from pipipong.base.loop import Loop
@@ -22,12 +22,15 @@ if TYPE_CHECKING:
 NO_TRIGGERS: JsonObject = {"watchers": [], "recentTriggers": [], "skippedTriggers": [], "triggerTroubles": {}}
 
 
+class Mood(NamedTuple):
+    quiet: bool
+    hidden: bool
+    locked: bool
+
+
 class Senses:
-    def __init__(
-        self, loop: Loop, home: Path, stage: Stage, is_quiet: Callable[[], bool], is_hidden: Callable[[], bool]
-    ) -> None:
-        self._loop, self._home, self._stage = loop, home, stage
-        self._is_quiet, self._is_hidden = is_quiet, is_hidden
+    def __init__(self, loop: Loop, home: Path, stage: Stage, mood: Callable[[], Mood]) -> None:
+        self._loop, self._home, self._stage, self._mood = loop, home, stage, mood
         self._broker: Broker | None = None
 
     def serve(self, role: Role | None) -> None:
@@ -63,8 +66,10 @@ class Senses:
     def _hush(self, trigger: "Trigger") -> "Refusal | None":
         from pipipong.pet.triggers.limits import Refusal
 
-        if self._is_hidden():
+        mood = self._mood()
+        # The unlock may reach a package's watcher before it reaches the host's own.
+        if mood.hidden or (mood.locked and trigger.when.provider != "system.session"):
             return Refusal.HIDDEN
         # An answer to the user's own hand disturbs nobody.
         is_asked_for = trigger.when.provider == "pet.interaction" and not trigger.when.event.startswith("hover")
-        return Refusal.DO_NOT_DISTURB if self._is_quiet() and not is_asked_for else None
+        return Refusal.DO_NOT_DISTURB if mood.quiet and not is_asked_for else None

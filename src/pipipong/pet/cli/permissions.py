@@ -1,5 +1,6 @@
 """Commands that decide what a package may notice. Each reaches a running pet before it returns."""
 
+import shutil
 from typing import Any
 
 import click
@@ -53,11 +54,28 @@ def _details(role: Role) -> Details | None:
     return details_of(home, role.listing, package, pets.status(home)) if isinstance(package, Package) else None
 
 
-def _warn_of_gaps(role: Role) -> None:
+def _say_picks(picks: dict[str, str]) -> None:
+    for name, value in picks.items():
+        shared.say(tr("You chose for {name}: {value}", name=word(name), value=plain(value, 1000)))
+
+
+def _warn_of_strangers(state: Details, picks: _Picks) -> None:
+    subjects = (subject for each in state.permissions for subject in each.entry.subjects)
+    names = {state.access.picks[each.id].value for each in subjects if not each.is_folder and each.id in dict(picks)}
+    known = {each.name.casefold() for each in providers.applications()} if names else set()
+    for name in sorted(names):
+        if name.casefold() not in known and not shutil.which(name):
+            shared.warn(
+                tr("“pipipong applications” does not list “{name}”. Check the name if nothing plays.", name=name)
+            )
+
+
+def _warn_of_gaps(role: Role, picks: _Picks) -> None:
     """What is allowed, and yet cannot be noticed."""
     if not (state := _details(role)):
         return
     assert isinstance(role.playable, Package)
+    _warn_of_strangers(state, picks)
     # While it plays, its own watchers say what is wrong.
     may_probe = state.access.observing and (pets.status(shared.home()) or {}).get("pet") != role.listing.id
     for each in state.permissions:
@@ -107,7 +125,7 @@ def enable(identity: str, allow: tuple[str, ...], picks: _Picks, basic: bool) ->
     if package and (state := _details(role)):
         shared.say(reports.card(package, state) + "\n")
     shared.say(tr("{name} is your pet now.", name=listing.name))
-    _warn_of_gaps(role)
+    _warn_of_gaps(role, picks)
 
 
 @click.command(
@@ -123,7 +141,8 @@ def allow(identity: str, capabilities: tuple[str, ...], picks: _Picks) -> None:
     if state := _details(role):
         for each in (each for each in state.permissions if each.entry.id in capabilities):
             shared.say(f"{each.standing_text}: {each.entry.notice}")
-    _warn_of_gaps(role)
+            _say_picks(each.picks)
+    _warn_of_gaps(role, picks)
 
 
 @click.command(
@@ -162,11 +181,8 @@ def bind(identity: str, picks: _Picks) -> None:
     role = _role(identity)
     decisions.allow(shared.home(), role, (), dict(picks))
     if state := _details(role):
-        for name in dict(picks):
-            shared.say(
-                tr("You chose for {name}: {value}", name=word(name), value=plain(state.access.picks[name].value, 1000))
-            )
-    _warn_of_gaps(role)
+        _say_picks({name: state.access.picks[name].value for name, _ in picks})
+    _warn_of_gaps(role, picks)
 
 
 @click.command(
@@ -193,9 +209,7 @@ def trigger(identity: str, name: str, position: str) -> None:
     type=click.Choice(["on", "off"], case_sensitive=False),
     help=tr("Off stops all its watchers, and keeps its permissions."),
 )
-@click.option(
-    "--reset", is_flag=True, help=tr("Put its triggers back to their defaults, and take optional permissions back.")
-)
+@click.option("--reset", is_flag=True, help=tr("Go back to how it was when enabled with only what it requires."))
 @click.option("--basic", is_flag=True, help=tr("Take every permission back."))
 @shared.json_option
 def permissions(identity: str, observe: str | None, reset: bool, basic: bool, as_json: bool) -> None:

@@ -16,6 +16,7 @@ _HEADINGS = {
     Kind.ADDED: _("New"),
     Kind.WIDENED: _("Asks for more"),
     Kind.MOVED: _("Moved"),
+    Kind.RENAMED: _("Renamed"),
     Kind.NARROWED: _("Asks for less"),
     Kind.REMOVED: _("No longer asked for"),
 }
@@ -29,6 +30,7 @@ _WIDENINGS = {
     Widening.RESOURCES: _("It covers more applications or folders."),
     Widening.EVENTS: _("It notices more kinds of event."),
     Widening.FILTERS: _("It notices more files, or notices them sooner."),
+    Widening.PATTERNS: _("It learns more about files' names."),
     Widening.THRESHOLD: _("It notices shorter absences."),
     Widening.DATA_LEVEL: _("It takes another level of data."),
     Widening.PURPOSE: _("Its stated purpose has changed."),
@@ -82,7 +84,7 @@ def _consequence(kind: Kind, group: Group) -> str:
         return tr("It needs no consent, and you can turn it off.")
     if kind is Kind.MOVED and group == "required":
         return tr(_ASKS[group])
-    return tr("Your decision stands.") if kind in (Kind.MOVED, Kind.NARROWED) else tr(_ASKS[group])
+    return tr("Your decision stands.") if kind in (Kind.MOVED, Kind.RENAMED, Kind.NARROWED) else tr(_ASKS[group])
 
 
 def _purpose(entry: Entry) -> str:

@@ -1,9 +1,12 @@
 """Our words for a package's triggers, and for their states."""
 
+from msgspec.structs import replace
+
 from pipipong.base.i18n import tr
 from pipipong.base.i18n import translatable as _
-from pipipong.pet.formats.ppas.consent import quoted, word
+from pipipong.pet.formats.ppas.consent import files_of, quoted, word
 from pipipong.pet.model.conditions import Condition
+from pipipong.pet.model.filters import own_filters
 from pipipong.pet.model.triggers import Trigger, When
 
 EVENTS = {
@@ -89,7 +92,7 @@ OUTCOMES = {
     "matched": _("Matched"),
     "waiting": _("Waiting for its turn"),
     "doNotDisturb": _("Not played: do not disturb was on"),
-    "hidden": _("Not played: the pet was hidden"),
+    "hidden": _("Not played: the pet was hidden, or the screen locked"),
     "cooldown": _("Not played: too soon after its last run"),
     "hourlyCap": _("Not played: it has reached its limit for an hour"),
     "dailyCap": _("Not played: it has reached its limit for a day"),
@@ -99,6 +102,7 @@ OUTCOMES = {
     "queueFull": _("Not played: too many actions were waiting"),
     "expired": _("Not played: it waited for more than a minute"),
     "noCore": _("Not played: the action that it goes with did not come"),
+    "withdrawn": _("Not played: it was turned off while it waited"),
     "lost": _("Not played: the pet was starting or changing"),
 }
 _DAYS = {
@@ -137,6 +141,11 @@ def occasion(trigger: Trigger, labels: list[str]) -> str:
     when = trigger.when
     names = _schedule(when) if when.provider == "time.schedule" else tr(", or ").join(map(quoted, labels))
     sentence = tr(EVENTS[when.provider][when.event], names=names)
+    for filters in own_filters(trigger):
+        if filters.file_extensions or filters.restricted_glob:
+            sentence = tr(
+                "{occasion} (only {files})", occasion=sentence, files=files_of(replace(filters, recursive=None))
+            )
     condition = _condition(trigger.conditions) if trigger.conditions else ""
     return tr("{occasion}, if {condition}", occasion=sentence, condition=condition[:400]) if condition else sentence
 

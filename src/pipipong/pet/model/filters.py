@@ -1,11 +1,11 @@
 """Which files a `Filters` lets through, and whether one is wider than another."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from typing import Any
 
-from pipipong.pet.model.triggers import Filters
+from pipipong.pet.model.triggers import Capability, Filters, Trigger
 
 
 def _endings(extensions: tuple[str, ...]) -> set[str]:
@@ -29,6 +29,23 @@ def wider_fields(wanted: Filters, allowed: Filters, *, inherits: bool) -> list[s
         if not (inherits and getattr(wanted, name) is None)
         and not is_within(getattr(wanted, name), getattr(allowed, name))
     ]
+
+
+def own_filters(trigger: Trigger) -> tuple[Filters, ...]:
+    return trigger.match, trigger.match.filters or Filters()
+
+
+def patterns_within(capability: Capability, triggers: Iterable[Trigger]) -> list[str]:
+    """The triggers' own globs. They narrow the scope, but each tells the pet something of a file's name."""
+    patterns = (
+        filters.restricted_glob
+        for trigger in triggers
+        if trigger.when.provider == capability.provider
+        and capability.id in (trigger.capability_refs or [capability.id])
+        for filters in own_filters(trigger)
+    )
+    known = (None, "*", (capability.filters or Filters()).restricted_glob)
+    return list(dict.fromkeys(pattern for pattern in patterns if pattern and pattern not in known))
 
 
 def lets_through(filters: Filters, file_name: str) -> bool:

@@ -99,6 +99,12 @@ class Matched(Struct, frozen=True, tag="trigger.matched", rename="camel"):
     category: str
 
 
+class Withdraw(Struct, tag=True):
+    """These triggers were turned off."""
+
+    trigger_ids: frozenset[str]
+
+
 class Drag(Struct, tag=True):
     facing: Facing | None
 
@@ -179,7 +185,7 @@ class Probed(Struct, tag=True):
     reached: list[_Short]
 
 
-Direction = SetState | SetContext | Play | Matched | Drag | Look
+Direction = SetState | SetContext | Play | Matched | Withdraw | Drag | Look
 Request = Open | Start | Draw | Inspect | Listen | Rehearse | Direction | Ping | Probe
 Reply = Ready | Surveyed | Undecodable | Pixels | Inspected | Heard | Rehearsed | Pong | Probed | Cue
 _Message = TypeVar("_Message")
@@ -199,6 +205,8 @@ def direct(scheduler: Scheduler, direction: Direction, now_ms: float) -> None:
             scheduler.play(now_ms, direction.action, direction.priority, direction.when_busy)
         case Matched():
             scheduler.react(now_ms, Cause(direction.trigger_id, direction.category))
+        case Withdraw():
+            scheduler.withdraw(now_ms, direction.trigger_ids)
         case Drag():
             scheduler.drag(now_ms, direction.facing)
         case Look():

@@ -8,7 +8,7 @@ from pipipong.pet.model.graph import MAX_DEGREES, MAX_OFFSET, MAX_SCALE, MIN_SCA
 from pipipong.pet.model.pet import MAX_ACTION_MS
 
 Result = Literal["completed", "preempted", "timeout", "failed"]
-Skip = Literal["busy", "queueFull", "expired", "noCore"]
+Skip = Literal["busy", "queueFull", "expired", "noCore", "withdrawn"]
 _Duration = Annotated[float, Meta(ge=0, le=MAX_ACTION_MS)]
 _Offset = Annotated[float, Meta(ge=-2 * MAX_OFFSET, le=2 * MAX_OFFSET)]
 

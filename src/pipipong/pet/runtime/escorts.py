@@ -1,8 +1,9 @@
 """Triggers that wait for a core action, to go before it, after it or in its place (PPAS §10.3)."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
-from pipipong.pet.model.pet import Core, Mode, Priority, Reaction
+from pipipong.pet.model.pet import Mode, Reaction
 from pipipong.pet.runtime.requests import Request
 from pipipong.pet.runtime.timing import NEVER
 
@@ -28,17 +29,21 @@ class Escorts:
         return True
 
     def expire(self, now_ms: float) -> list[Request]:
-        expired = [request for _, request, until in self._waiting if until <= now_ms]
-        self._waiting = [each for each in self._waiting if each[2] > now_ms]
-        return expired
+        return self._remove([each for each in self._waiting if each[2] <= now_ms])
+
+    def withdraw(self, triggers: Collection[str]) -> list[Request]:
+        return self._remove([each for each in self._waiting if each[1].cause and each[1].cause.trigger_id in triggers])
 
     def take(self, mode: Mode, core: Request, now_ms: float) -> Request | None:
         """The first that waits for `core` in this mode."""
-        is_protected = core.priority >= Priority.NEEDS_YOU or core.action == Core.ERROR
-        if core.cause or core.fallbacks or (is_protected and mode != "afterCore"):
+        if core.cause or core.fallbacks or (core.is_protected and mode != "afterCore"):
             return None
         for index, (reaction, request, _) in enumerate(self._waiting):
             if (reaction.mode, reaction.core) == (mode, core.action):
                 del self._waiting[index]
                 return replace(request, asked_ms=now_ms, stands_for=0 if mode == "afterCore" else core.priority)
         return None
+
+    def _remove(self, gone: list[tuple[Reaction, Request, float]]) -> list[Request]:
+        self._waiting = [each for each in self._waiting if each not in gone]
+        return [request for _, request, _ in gone]

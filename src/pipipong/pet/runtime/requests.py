@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
-from pipipong.pet.model.pet import Mode, Priority
+from pipipong.pet.model.pet import Core, Mode, Priority
 
 WhenBusy = Literal["skip", "announce", "follow", "queue", "interrupt", "wait", "next", "ambient"]
 """Hover is skipped. News is announced over the same session's, and follows another's. A package's actions queue.
@@ -84,6 +84,12 @@ class Request:
     cause: Cause | None = None
     stands_for: int = 0
     """The priority of the core action that this precedes or replaces. No state of that priority cuts it short."""
+    is_held: bool = False
+    """A core action whose prelude is playing. Newer news of its session replaces it, as if it had begun."""
+
+    @property
+    def is_protected(self) -> bool:
+        return self.priority >= Priority.NEEDS_YOU or self.action == Core.ERROR
 
     @property
     def is_news(self) -> bool:

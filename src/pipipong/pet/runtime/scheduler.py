@@ -4,7 +4,7 @@ A *state* repeats, and returns after whatever interrupted it. An *action* plays 
 A *drag* repeats too, and beats both.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from random import Random
 from typing import Literal
@@ -89,6 +89,8 @@ class Scheduler:
         request = Request(Kind.ACTION, self._pet.resolve(action), priority, when_busy, now_ms)
         # Idle standing in for a reaction that the pet lacks would only hide the state.
         if request.action != Core.IDLE or action == Core.IDLE:
+            if when_busy == "announce":
+                self._queue = [each for each in self._queue if not each.is_held]
             self._submit(request)
             self._settle(now_ms)
 
@@ -106,6 +108,20 @@ class Scheduler:
             self._submit(request)
         elif not self._escorts.add(reaction, request):
             self._skip(request, "busy")
+        self._settle(now_ms)
+
+    def withdraw(self, now_ms: float, triggers: Collection[str]) -> None:
+        """What these triggers have asked for, and has not begun, never does."""
+        self.advance(now_ms)
+        gone = [
+            each
+            for each in (self._challenger, *self._queue)
+            if each and each.cause and each.cause.trigger_id in triggers
+        ]
+        self._queue = [each for each in self._queue if each not in gone]
+        self._challenger = None if self._challenger in gone else self._challenger
+        for request in (*gone, *self._escorts.withdraw(triggers)):
+            self._skip(request, "withdrawn")
         self._settle(now_ms)
 
     def drag(self, now_ms: float, facing: Facing | None) -> None:
@@ -220,7 +236,8 @@ class Scheduler:
         playing, run, challenger = self._playing, self._run, self._challenger
         if playing and challenger:
             action = self._pet.actions[playing.action]
-            forced = playing.kind is Kind.STATE or challenger.priority >= Priority.USER
+            is_urgent = playing.cause is not None and challenger.is_protected
+            forced = playing.kind is Kind.STATE or challenger.priority >= Priority.USER or is_urgent
             if run is None or forced or action.interrupt == "immediate":
                 safe = now_ms
             elif action.interrupt == "atMarker":
@@ -315,7 +332,7 @@ class Scheduler:
         """What begins, now that it is the turn of `core`."""
         if prelude := self._escorts.take("beforeCore", core, now_ms):
             if core.kind is Kind.ACTION:
-                self._queue.insert(0, replace(core, asked_ms=now_ms))
+                self._queue.insert(0, replace(core, asked_ms=now_ms, is_held=True))
             return prelude
         while follower := self._escorts.take("afterCore", core, now_ms):
             self._enqueue(follower)

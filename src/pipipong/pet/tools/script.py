@@ -90,7 +90,7 @@ def _check_field(provider: str | None, name: str, value: Scalar) -> None:
         try:
             datetime.fromisoformat(str(value))
         except ValueError:
-            is_valid, kind = False, ("2026-01-31T22:00",)
-    if not is_valid or (isinstance(kind, tuple) and name != LOCAL_TIME and value not in kind):
+            raise UserError(f"{name}: {tr('Write it like {example}.', example='2026-01-31T22:00')}") from None
+    if not is_valid or (isinstance(kind, tuple) and value not in kind):
         wrong = tr("{value} is not a valid value here.", value=plain(repr(value), 40))
         raise UserError(f"{plain(name, 80)}: {wrong} {unknown(str(value), kind) if isinstance(kind, tuple) else ''}")

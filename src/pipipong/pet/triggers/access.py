@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pipipong.pet.formats.ppas.package import Package
-from pipipong.pet.model.triggers import Capability, Trigger
+from pipipong.pet.model.triggers import PROVIDERS, Capability, Consent, Directory, Trigger
 from pipipong.pet.triggers.terms import Terms, terms_of, widenings
 
 
@@ -79,7 +79,17 @@ def decide(access: Access, package: Package, decisions: Mapping[str, bool], now:
         allowed = decisions.get(capability.id)
         if allowed is not None and not (allowed and access.allows(package, capability)):
             grants[capability.id] = Grant(allowed, terms_of(package, capability), package.version, now)
-    return _without_idle_picks(replace(access, grants=grants))
+    # An application's name must never be taken for a folder's path, nor the other way round.
+    is_folder = {each.id: isinstance(each, Directory) for each in package.capabilities.resources}
+    earlier = [grant.terms for grant in access.grants.values() if grant.allowed]
+    retyped = {
+        name
+        for terms in earlier
+        for name in terms.resources
+        if is_folder.get(name, name in terms.folders) != (name in terms.folders)
+    }
+    used = {name for grant in grants.values() if grant.allowed for name in grant.terms.resources} - retyped
+    return replace(access, grants=grants, picks={name: pick for name, pick in access.picks.items() if name in used})
 
 
 def allow_only(access: Access, package: Package, names: Collection[str], now: float) -> Access:
@@ -122,8 +132,12 @@ def carry_over(access: Access, package: Package, now: float) -> Access:
             grants[capability.id] = grant._replace(terms=terms, version=package.version) if follows else grant
     triggers = {trigger.id for trigger in package.triggers}
     switches = {name: is_on for name, is_on in access.switches.items() if name in triggers}
-    # A new id must not bring back what the user has turned off.
-    refused = {grant.terms.provider for grant in access.grants.values() if not grant.allowed}
+    # Neither a new id nor a version without it may bring back what the user has turned off.
+    refused = {grant.terms.provider: name for name, grant in access.grants.items() if not grant.allowed}
+    present = {each.id for each in package.capabilities.everything}
+    for provider, name in refused.items():
+        if name not in present and PROVIDERS[provider].consent is Consent.SHOWN:
+            grants[name] = access.grants[name]
     new = [each for each in package.capabilities.declarations if each.id not in grants]
     decisions = {each.id: each.provider not in refused for each in new if access.accepted and not access.basic}
     return decide(replace(access, grants=grants, switches=switches), package, decisions, now)
@@ -133,8 +147,3 @@ def pickable(access: Access, package: Package) -> Collection[str]:
     """The resources of what is allowed."""
     allowed = (each for each in package.capabilities.everything if access.allows(package, each))
     return {name for capability in allowed for name in capability.resource_refs}
-
-
-def _without_idle_picks(access: Access) -> Access:
-    used = {name for grant in access.grants.values() if grant.allowed for name in grant.terms.resources}
-    return replace(access, picks={name: pick for name, pick in access.picks.items() if name in used})

@@ -12,6 +12,8 @@ class Kind(StrEnum):
     WIDENED = "widened"
     MOVED = "moved"
     """The same terms, among other capabilities: an optional one that is now required, for instance."""
+    RENAMED = "renamed"
+    """The same terms, but a folder or an application goes by another name."""
     NARROWED = "narrowed"
     REMOVED = "removed"
 
@@ -36,4 +38,11 @@ def changes(old: Package | None, new: Package | None) -> list[Change]:
             found.append(Change(name, Kind.MOVED))
         elif widenings(after[name], before[name]):
             found.append(Change(name, Kind.NARROWED))
+        elif _labels(old, name) != _labels(new, name):
+            found.append(Change(name, Kind.RENAMED))
     return found + [Change(name, Kind.REMOVED) for name in before if name not in after]
+
+
+def _labels(package: Package, capability_id: str) -> set[str]:
+    capability = next(each for each in package.capabilities.everything if each.id == capability_id)
+    return set(map(package.label_of, package.capabilities.resources_of(capability)))

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pipipong.pet.formats.ppas.package import Package
-from pipipong.pet.model.filters import lets_through, wider_fields
+from pipipong.pet.model.filters import lets_through, own_filters, wider_fields
 from pipipong.pet.model.notices import AppName, Notice
 from pipipong.pet.model.triggers import PROVIDERS, Application, Capability, Consent, Filters, Trigger
 from pipipong.pet.triggers.access import Access
@@ -112,12 +112,8 @@ def capabilities_for(package: Package, trigger: Trigger) -> list[Capability]:
         and each.provider == trigger.when.provider
         and trigger.when.event in each.events
         and (not wanted or set(wanted) & set(each.resource_refs))
-        and not any(wider_fields(own, each.filters or Filters(), inherits=True) for own in _own_filters(trigger))
+        and not any(wider_fields(own, each.filters or Filters(), inherits=True) for own in own_filters(trigger))
     ]
-
-
-def _own_filters(trigger: Trigger) -> tuple[Filters, ...]:
-    return trigger.match, trigger.match.filters or Filters()
 
 
 def _through(package: Package, access: Access, platform: str, trigger: Trigger, capability: Capability) -> list[Route]:
@@ -133,7 +129,7 @@ def _through(package: Package, access: Access, platform: str, trigger: Trigger, 
             names = [AppName("any", pick.value)] if pick else resource.matchers.kinds_on(platform)
             found += [route._replace(resource=resource.id, names=frozenset(names))] if names else []
         elif pick:
-            filters = capability.filters or Filters(), *_own_filters(trigger)
+            filters = capability.filters or Filters(), *own_filters(trigger)
             recursive = bool(filters[0].recursive) and all(each.recursive is not False for each in filters)
             feed = Feed(capability.provider, pick.token, recursive, max(each.settle_ms or 0 for each in filters))
             found.append(route._replace(feed=feed, resource=resource.id, filters=filters))

@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from pipipong.pet.formats.ppas.package import Package
-from pipipong.pet.model.filters import wider_fields
+from pipipong.pet.model.filters import patterns_within, wider_fields
 from pipipong.pet.model.purposes import essence
 from pipipong.pet.model.triggers import Application, Capability, Filters, Resource
 
@@ -18,7 +18,10 @@ class Terms(Struct, frozen=True, rename="camel"):
     events: frozenset[str]
     resources: dict[str, frozenset[str]]
     """For an application, its matchers on every platform."""
+    folders: frozenset[str]
+    """Those of the resources that are folders."""
     filters: Filters
+    patterns: frozenset[str]
     threshold_seconds: int
     purpose: str
     """The essence of the one that was shown."""
@@ -32,6 +35,7 @@ class Widening(StrEnum):
     RESOURCES = "resources"
     EVENTS = "events"
     FILTERS = "filters"
+    PATTERNS = "patterns"
     THRESHOLD = "threshold"
     DATA_LEVEL = "dataLevel"
     PURPOSE = "purpose"
@@ -43,7 +47,11 @@ def terms_of(package: Package, capability: Capability) -> Terms:
         capability.data_level,
         frozenset(capability.events),
         {resource.id: _matchers(resource) for resource in package.capabilities.resources_of(capability)},
+        frozenset(
+            each.id for each in package.capabilities.resources_of(capability) if not isinstance(each, Application)
+        ),
         capability.filters or Filters(),
+        frozenset(patterns_within(capability, package.triggers)),
         capability.threshold_seconds or 0,
         essence(package.texts[capability.purpose_key]),
         {language: essence(text) for language, text in package.purposes[capability.purpose_key].items()},
@@ -62,6 +70,7 @@ def widenings(agreed: Terms, wanted: Terms) -> list[Widening]:
         ),
         Widening.EVENTS: not wanted.events <= agreed.events,
         Widening.FILTERS: bool(wider_fields(wanted.filters, agreed.filters, inherits=False)),
+        Widening.PATTERNS: not wanted.patterns <= agreed.patterns,
         Widening.THRESHOLD: wanted.threshold_seconds < agreed.threshold_seconds,
         # Neither level is the lesser: one tells the pet more, and the other has the host look closer.
         Widening.DATA_LEVEL: wanted.data_level != agreed.data_level,

@@ -9,6 +9,7 @@ from pipipong.base.i18n import tr
 from pipipong.base.i18n import translatable as _
 from pipipong.base.text import plain
 from pipipong.pet.formats.ppas.package import Package
+from pipipong.pet.model.filters import patterns_within
 from pipipong.pet.model.purposes import is_vague
 from pipipong.pet.model.triggers import GROUPS, Application, Capability, Filters, Group
 
@@ -98,18 +99,21 @@ def word(identity: str) -> str:
 
 def _entry(package: Package, capability: Capability, group: Group, platform: str) -> Entry:
     subjects = tuple(
-        Subject(each.id, False, plain(each.display_name, 80), tuple(n.name for n in each.matchers.kinds_on(platform)))
+        Subject(each.id, False, package.label_of(each), tuple(n.name for n in each.matchers.kinds_on(platform)))
         if isinstance(each, Application)
-        else Subject(each.id, True, plain(package.texts.get(each.label_key or "", each.id), 80), ())
+        else Subject(each.id, True, package.label_of(each), ())
         for each in package.capabilities.resources_of(capability)
     )
     notice = tr(
         _NOTICES[capability.provider],
         seconds=capability.threshold_seconds,
         names=tr(", or ").join(quoted(subject.label) for subject in subjects),
-        files=_files(capability.filters or Filters()),
+        files=files_of(capability.filters or Filters()),
         changes=tr(", or ").join(tr(_CHANGES[event]) for event in capability.events if event in _CHANGES),
     )
+    if patterns := patterns_within(capability, package.triggers):
+        names = ", ".join(quoted(pattern, 128) for pattern in patterns)
+        notice = tr("{notice}, and learns whether a file's name fits {names}", notice=notice, names=names)
     purpose, data = package.texts[capability.purpose_key], tr(_DATA[capability.data_level])
     provider, on_denied = capability.provider, capability.on_denied
     return Entry(capability.id, group, provider, notice, subjects, purpose, is_vague(purpose), data, on_denied)
@@ -127,7 +131,7 @@ def _lines(entry: Entry, platform: str) -> Iterator[str]:
     yield from (tr("Data: {data}", data=entry.data), tr("Stored: nothing"), tr("Uploaded: nothing"))
 
 
-def _files(filters: Filters) -> str:
+def files_of(filters: Filters) -> str:
     endings = ", ".join(f".{extension.lstrip('.')}" for extension in filters.file_extensions or ())
     files = tr("{endings} files", endings=endings) if endings else tr("any files")
     if filters.restricted_glob:

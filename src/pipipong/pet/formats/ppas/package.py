@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pipipong.base.text import plain
 from pipipong.pet.model.behavior import Behavior
 from pipipong.pet.model.findings import Finding
 from pipipong.pet.model.pet import Pet
@@ -13,7 +14,7 @@ from pipipong.pet.model.pet import Pet
 if TYPE_CHECKING:
     # A process that plays an atlas pack needs this class's name, but none of the machinery behind it.
     from pipipong.pet.formats.ppas.archive import File
-    from pipipong.pet.model.triggers import Capabilities, Trigger
+    from pipipong.pet.model.triggers import Capabilities, Resource, Trigger
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,13 @@ class Package:
 
     def read(self, name: str) -> bytes:
         return self.files[name].read(name)
+
+    def label_of(self, resource: Resource) -> str:
+        """The creator's name for a folder or an application."""
+        label: str = getattr(resource, "display_name", None) or self.texts.get(
+            getattr(resource, "label_key", ""), resource.id
+        )
+        return plain(label, 80)
 
     def picture_bytes(self, picture: int) -> bytes:
         return self.read(self.pictures[picture])
