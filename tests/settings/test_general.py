@@ -7,6 +7,7 @@ from pipipong.pet import autostart
 from pipipong.pet.library import preferences
 from pipipong.pet.manager import pets
 from pipipong.pet.model.preferences import Preferences
+from pipipong.pet.settings import sidebar
 from pipipong.pet.settings.look.theme import Colour, Tone
 
 
@@ -82,6 +83,15 @@ def test_a_store_that_cannot_be_read_is_named_until_it_is_mended(ui, user):
     store.write_bytes(good)
     ui.poll()
     assert store.name not in ui.text()
+
+
+def test_a_pet_that_does_not_start_is_reported(ui, monkeypatch):
+    monkeypatch.setattr(pets, "start", lambda home: None)
+    monkeypatch.setattr(sidebar, "_STARTING_SECONDS", 0)
+    ui.click("Start the pet")
+    assert "The pet did not start." in ui.text()
+    ui.click("Close")
+    assert "Start the pet" in ui.controls()
 
 
 def luminance(colour):

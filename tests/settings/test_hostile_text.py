@@ -64,7 +64,7 @@ def test_a_creators_words_stay_theirs_on_every_page_and_dialog(ui, user, tmp_pat
     ui.click("Cancel")
     ui.drag(hostile("2.0.0").zip(tmp_path / "two.pppet"))
     check(ui)
-    take(ui, "Continue…", "Allow and enable", "About", "Roll back…", "Cancel", "Uninstall…")
+    take(ui, "Continue…", "Allow and enable", "Info", "Roll back…", "Cancel", "Uninstall…")
     assert ui.window.size() == smallest
 
 

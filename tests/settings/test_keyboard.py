@@ -28,7 +28,7 @@ def test_tab_reaches_every_control_of_every_page_in_reading_order(ui, user):
     install(user, watchful(), ["cap.idle", "cap.inbox"])
     ui.poll()
     ui.window.resize(ui.window.minimumSize())
-    for place in ("Pets", "General", "Current pet", "Permissions", "Triggers", "About", "Uninstall…"):
+    for place in ("Pets", "General", "Current pet", "Permissions", "Triggers", "Info", "Uninstall…"):
         ui.click(place)
         stops = walk(ui)
         buttons = ui.visible(QAbstractButton)

@@ -83,6 +83,10 @@ def test_settings_starts_the_pet_takes_consent_and_leaves_the_pet_running(user):
             click(desktop, TITLE, Colour.ACCENT)
             wait_for(lambda: not preferences.load(user.data).mute)
 
+            desktop.xdotool("key", "ctrl+o")
+            wait_for(lambda: desktop.focus() == windows(desktop).get("Import pets", [None])[0])
+            desktop.xdotool("key", "Escape")
+            wait_for(lambda: desktop.focus() == number)
             desktop.xdotool("key", "ctrl+w")
             assert (settings.communicate(timeout=20)[1], settings.returncode) == ("", 0)
             assert is_alive(pet["pid"])

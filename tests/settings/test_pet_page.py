@@ -38,7 +38,7 @@ def test_the_page_has_the_facts_and_every_action(page):
     page.click("“custom.cheer”")
     assert not page.control("Play on the desktop").isEnabled()
     page.click("Close")
-    page.click("About")
+    page.click("Info")
     assert {"Dot", "The tests", "1.0.0", "CC0-1.0", "Core Minimum", "A dot."} <= set(page.text().splitlines())
 
 
@@ -184,6 +184,20 @@ def test_a_running_pet_follows_the_page_and_the_page_follows_it(page, user):
     user.wait_until(action="custom.paper")
     page.click("Close")
     assert "filesystem.watch" in user.status()["watchers"]
+    page.click("Triggers")
+    assert page.text().count("Active\n") == 2
     page.click("Permissions")
     page.click(FOLDER)
     assert "filesystem.watch" not in user.status()["watchers"]
+
+
+def test_a_trigger_whose_folder_has_gone_says_so(ui, user, tmp_path):
+    (folder := tmp_path / "inbox").mkdir()
+    install(user, watchful(), ["cap.idle", "cap.inbox"], {"dir.inbox": str(folder)})
+    folder.rmdir()
+    user.start("--headless")
+    ui.open(DOT, "Triggers")
+    paper = ui.window.pet_page.tabs["triggers"].cards[0]
+    until(lambda: ui.poll() or paper.badge.text() == "Unavailable")
+    assert "folder" in paper.reason.text()
+    assert ui.text(paper).count("Unavailable") == 1

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from pipipong.base.i18n import tr
 from pipipong.base.text import plain
 from pipipong.pet.formats.atlas.reader import NO_VERSION
-from pipipong.pet.formats.ppas.consent import quoted, word
+from pipipong.pet.formats.ppas.consent import quoted
 from pipipong.pet.library.catalog import Listing, Playable
 from pipipong.pet.manager.differences import Difference
 from pipipong.pet.model.pet import Core
@@ -28,7 +28,7 @@ def byline(listing: Listing) -> Text:
     author, version = (getattr(listing.content, name, "") for name in ("author", "version"))
     parts = (
         author and tr("By {author}", author=author if listing.trusted else quoted(author, 60)),
-        "" if version in ("", NO_VERSION) else tr("Version {version}", version=word(version)),
+        "" if version in ("", NO_VERSION) else tr("Version {version}", version=wording.version_of(version)),
     )
     return Sentence(" · ".join(filter(None, parts)), Type.SMALL, Colour.MUTED)
 

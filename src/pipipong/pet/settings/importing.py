@@ -14,7 +14,7 @@ from pipipong.base.system import THIS_PLATFORM
 from pipipong.base.text import plain
 from pipipong.pet.app.casting import Role
 from pipipong.pet.formats.atlas.reader import NO_VERSION
-from pipipong.pet.formats.ppas.consent import GROUP_NAMES, entries, quoted, word
+from pipipong.pet.formats.ppas.consent import GROUP_NAMES, entries, quoted
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.library import catalog
 from pipipong.pet.library.catalog import Listing, Playable
@@ -175,7 +175,9 @@ class ImportDialog(Dialog):
     def _situation(
         self, listing: Listing, plan: versions.Plan, outcome: Outcome | None, must_ask: bool
     ) -> QWidget | None:
-        installed = "" if plan.installed_version in (None, NO_VERSION) else word(plan.installed_version or "")
+        installed = (
+            "" if plan.installed_version in (None, NO_VERSION) else wording.version_of(plan.installed_version or "")
+        )
         if listing.id == BUILTIN_ID:
             return Notice(tr("It has the built-in pet's id, so it will get an id of its own."), Tone.WARNING)
         if outcome is None:

@@ -17,7 +17,7 @@ from pipipong.pet.settings.look.layout import STRETCH, at_top, column, fill, row
 from pipipong.pet.settings.look.text import Sentence, Text, note
 from pipipong.pet.settings.look.theme import CONTROL_RADIUS, Colour, L, M, S, Tone, Type
 from pipipong.pet.settings.tasks import Tasks
-from pipipong.pet.settings.wording import PROVIDER_ICONS
+from pipipong.pet.settings.wording import PROVIDER_ICONS, capitalised
 
 _GROUP_HINTS = {
     "required": _("The pet asks for these before it is enabled."),
@@ -64,7 +64,7 @@ class PermissionCard(Panel):
         matches = ", ".join(quoted(name) for subject in entry.subjects for name in subject.matches)
         data = {
             tr("Matches"): matches,
-            tr("Data"): entry.data[0].upper() + entry.data[1:],
+            tr("Data"): capitalised(entry.data),
             tr("Stored"): tr("Nothing is kept"),
             tr("Uploaded"): tr("Nothing leaves this computer"),
         }

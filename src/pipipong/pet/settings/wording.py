@@ -1,5 +1,7 @@
 """Words that several pages share."""
 
+import re
+
 from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr, translatable
 from pipipong.base.text import plain
@@ -28,6 +30,11 @@ def name_of(listing: Listing) -> str:
     return listing.name if listing.trusted else quoted(listing.name, 40)
 
 
+def version_of(version: str) -> str:
+    """A version may be any text, too."""
+    return version if re.fullmatch(r"[0-9.]{1,20}", version) else quoted(version, 40)
+
+
 def ink_of(listing: Listing) -> Colour:
     """For its own words, where they stand alone."""
     return Colour.INK if listing.trusted else Colour.CREATOR
@@ -35,6 +42,10 @@ def ink_of(listing: Listing) -> Colour:
 
 def source_of(listing: Listing) -> str:
     return tr(_SOURCES[listing.source]) if listing.source in _SOURCES else listing.source.title()
+
+
+def capitalised(phrase: str) -> str:
+    return phrase[:1].upper() + phrase[1:]
 
 
 def first_cause(error: Exception) -> str:

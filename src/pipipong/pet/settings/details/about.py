@@ -9,7 +9,6 @@ from pipipong.base.i18n import tr
 from pipipong.base.system import THIS_PLATFORM
 from pipipong.base.text import plain
 from pipipong.pet.formats.atlas.reader import NO_VERSION
-from pipipong.pet.formats.ppas.consent import word
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.library import catalog
 from pipipong.pet.library.catalog import Listing, Playable, Source
@@ -74,10 +73,17 @@ class AboutTab(QWidget):
         if (previous := self._loaded.previous) is None:
             return None
         self._going_back = Button(tr("Roll back…"), self._check_previous)
-        title = tr("Previous version: {version}", version=word(previous.version))
+        title = tr("Previous version: {version}", version=wording.version_of(previous.version))
         return section(
             tr("The last change of version"),
-            card(setting("undo", title, tr("It is kept so that you can go back to it."), self._going_back)),
+            card(
+                setting(
+                    "undo",
+                    Sentence(title, Type.LABEL),
+                    tr("It is kept so that you can go back to it."),
+                    self._going_back,
+                )
+            ),
             differences_card(self._loaded.differences) if self._loaded.report.playable else None,
         )
 
@@ -109,7 +115,12 @@ class AboutTab(QWidget):
         self._going_back.setText(tr("Checking…") if checking else tr("Roll back…"))
 
     def _offer_rollback(self, previous: Playable, found: list[Difference]) -> None:
-        session, listing, show_pet, version = self._session, self._listing, self._show_pet, word(previous.version)
+        session, listing, show_pet, version = (
+            self._session,
+            self._listing,
+            self._show_pet,
+            wording.version_of(previous.version),
+        )
 
         def roll_back() -> tuple[Listing, bool]:
             paused = versions.roll_back(session.home, listing, previous).paused

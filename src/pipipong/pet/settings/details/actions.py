@@ -54,7 +54,19 @@ class ActionsTab(QWidget):
         self._session, self._role = session, role
         self._subject = Subject.of(*role)
         core = [self._tile(action) for action in CORE_NAMES if action in pet.actions]
-        own = [self._tile(action) for action in pet.actions if action not in CORE_NAMES]
+        # An atlas pack has an action for each of its rows, and most of those are above already.
+        above = {
+            clip
+            for name in CORE_NAMES
+            if (each := pet.actions.get(name))
+            for clip in (each.clip, each.clip_facing_left)
+        }
+        is_package = isinstance(role.playable, Package)
+        own = [
+            self._tile(name)
+            for name, action in pet.actions.items()
+            if name not in CORE_NAMES and (is_package or action.clip not in above)
+        ]
         cell = scaled(TILE_WIDTH)
         self.setLayout(
             column(
@@ -93,7 +105,11 @@ class ActionsTab(QWidget):
             tr("Core action") if action in CORE_NAMES else tr("Custom action"),
             [
                 Preview(session.projector, self._subject, action, 240, staged=True),
-                column(Text(name, Type.STRONG, ink), Text(plain(action), Type.CODE, Colour.MUTED), gap=0),
+                column(
+                    Text(name, Type.STRONG, ink),
+                    Text(plain(action), Type.CODE, Colour.MUTED if ink is Colour.INK else ink),
+                    gap=0,
+                ),
                 Quote(description) if description else None,
                 None
                 if play.isEnabled()

@@ -47,7 +47,7 @@ _TAB_NAMES = {
     "permissions": _("Permissions"),
     "triggers": _("Triggers"),
     "activity": _("Activity"),
-    "about": _("About"),
+    "about": _("Info"),
 }
 
 

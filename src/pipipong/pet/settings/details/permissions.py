@@ -32,7 +32,9 @@ _DISABLED = _("The pet cannot do without it, so it cannot be your pet until you 
 
 def nothing_asked() -> QWidget:
     return card(
-        empty_state("shield", tr("This pet asks for no permissions."), tr("It notices nothing of your computer."))
+        empty_state(
+            "shield", tr("This pet asks for no permissions."), tr("It only shows the states that PipiPong gives it.")
+        )
     )
 
 

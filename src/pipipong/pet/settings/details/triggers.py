@@ -11,6 +11,7 @@ from pipipong.pet.app.casting import Role
 from pipipong.pet.formats.ppas.consent import quoted
 from pipipong.pet.manager import permissions
 from pipipong.pet.manager.details import Details, Occurrence, TriggerRow
+from pipipong.pet.manager.wording import OBSTACLES
 from pipipong.pet.settings.details.permissions import defaults_row
 from pipipong.pet.settings.look.cards import Icon, Quote, card, empty_state, facts
 from pipipong.pet.settings.look.controls import Switch
@@ -18,6 +19,7 @@ from pipipong.pet.settings.look.layout import STRETCH, at_top, column, refill, r
 from pipipong.pet.settings.look.text import Badge, Sentence, Text, note
 from pipipong.pet.settings.look.theme import XL, Colour, L, M, Tone, Type
 from pipipong.pet.settings.session import Session
+from pipipong.pet.settings.wording import capitalised
 from pipipong.pet.triggers.routes import Obstacle
 
 _MOST_OCCURRENCES = 50
@@ -34,7 +36,7 @@ class TriggerCard(QWidget):
         about: dict[str, str | QWidget] = {
             tr("Name"): quoted(trigger.name),
             tr("Plays"): quoted(trigger.action_name),
-            tr("Limits"): trigger.limits,
+            tr("Limits"): capitalised(trigger.limits),
         }
         self.setLayout(
             column(
@@ -51,13 +53,13 @@ class TriggerCard(QWidget):
         self.switch.setChecked(trigger.is_on)
         if trigger.obstacle is Obstacle.SWITCHED_OFF:
             self.badge.mark(tr("Off"), Tone.PLAIN)
-        elif trigger.obstacle is Obstacle.UNAVAILABLE:
-            self.badge.mark(tr("Cannot watch"), Tone.BAD)
         elif trigger.obstacle:
             self.badge.mark(tr("Unavailable"), Tone.WARNING)
         else:
             self.badge.mark(*((tr("Ready"), Tone.PLAIN) if pause else (tr("Active"), Tone.GOOD)))
-        self.reason.say(trigger.reason or pause or tr("It plays when this happens."))
+        # The badge has said that much.
+        prefix = tr(OBSTACLES[Obstacle.UNAVAILABLE], reason="") if trigger.obstacle else ""
+        self.reason.say(capitalised(trigger.reason.removeprefix(prefix)) or pause or tr("It plays when this happens."))
         self.switch.setAccessibleDescription(self.reason.text())
 
 
