@@ -93,16 +93,14 @@ class PetPage(Scroller):
     def _header(self) -> QLayout:
         listing = self.listing
         name = Text(plain(listing.name), Type.TITLE, wording.ink_of(listing), lines=2)
-        words = column(
-            name,
-            byline(listing),
-            S,
-            self._badges,
-            STRETCH,
-            S,
-            row(self._use, self._stop, self._in_use, STRETCH, gap=M),
-            gap=0,
+        # The built-in pet has no author to name, and no button while it is in use.
+        about = (
+            Text(getattr(listing.content, "description", ""), colour=Colour.MUTED)
+            if listing.trusted
+            else byline(listing)
         )
+        controls = row(self._use, self._stop, None if listing.trusted else self._in_use, STRETCH, gap=M)
+        words = column(name, about, S, self._badges, STRETCH, S, controls, gap=0)
         portrait = Preview(self._session.projector, Subject.of(listing), Core.IDLE, 140)
         return row(at_top(portrait), words, gap=XL, grow=words)
 
@@ -132,8 +130,7 @@ class PetPage(Scroller):
             order_tabs(self.window())
             return
         badges: list[Part] = [Badge(wording.source_of(listing))]
-        if not listing.trusted:
-            badges += [Badge(profile_of(role.playable)), Badge(tr("Unverified"))]
+        badges += [self._in_use] if listing.trusted else [Badge(profile_of(role.playable)), Badge(tr("Unverified"))]
         refill(self._badges, *badges, STRETCH)
         self.tabs = {"actions": ActionsTab(session, role, pet), "permissions": nothing_asked()}
         if details and details.permissions:
@@ -142,9 +139,8 @@ class PetPage(Scroller):
             self.tabs |= {"triggers": TriggersTab(session, role, details), "activity": ActivityTab()}
         self.tabs["about"] = about
         self._tab_bar = Choice(tr("Details"), {name: Tab(tr(_TAB_NAMES[name])) for name in self.tabs}, self.open_tab)
-        description: Part = None
-        if text := role.playable.description:
-            description = Text(plain(text), colour=Colour.MUTED) if listing.trusted else Quote(text, lines=2)
+        text = role.playable.description
+        description = Quote(text, lines=2) if text and not listing.trusted else None
         refill(self._lower, column(description, self._tab_bar, gap=XS), *self.tabs.values())
         self.open_tab(self.tab if self.tab in self.tabs else "actions")
         session.watch(role, details)
