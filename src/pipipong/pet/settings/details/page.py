@@ -42,6 +42,7 @@ from pipipong.pet.settings.previews.widgets import Preview
 from pipipong.pet.settings.report import findings_card
 from pipipong.pet.settings.session import Session
 
+_ABOUT_PIPI = _("A small creature with table-tennis paddles for ears. Its ball takes the colour of your work.")
 _TAB_NAMES = {
     "actions": _("Actions"),
     "permissions": _("Permissions"),
@@ -94,11 +95,7 @@ class PetPage(Scroller):
         listing = self.listing
         name = Text(plain(listing.name), Type.TITLE, wording.ink_of(listing), lines=2)
         # The built-in pet has no author to name, and no button while it is in use.
-        about = (
-            Text(getattr(listing.content, "description", ""), colour=Colour.MUTED)
-            if listing.trusted
-            else byline(listing)
-        )
+        about = Text(tr(_ABOUT_PIPI), colour=Colour.MUTED) if listing.trusted else byline(listing)
         controls = row(self._use, self._stop, None if listing.trusted else self._in_use, STRETCH, gap=M)
         words = column(name, about, S, self._badges, STRETCH, S, controls, gap=0)
         portrait = Preview(self._session.projector, Subject.of(listing), Core.IDLE, 140)
