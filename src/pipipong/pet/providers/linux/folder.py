@@ -18,7 +18,9 @@ from pipipong.pet.providers.linux import inotify
 
 _ENTRIES = inotify.CREATE | inotify.DELETE | inotify.MOVED_FROM | inotify.MOVED_TO
 _CONTENTS = _ENTRIES | inotify.MODIFY | inotify.MOVE_SELF
-_PARENT = _ENTRIES | inotify.ATTRIB | inotify.MOVE_SELF
+_AWAITING = _ENTRIES | inotify.ATTRIB | inotify.MOVE_SELF
+_GUARDING = inotify.DELETE | inotify.MOVE_SELF
+"""The deletion of a folder that some program holds open is reported only to its parent."""
 
 
 class InotifySource:
@@ -51,8 +53,9 @@ class InotifySource:
         if self._failure:
             raise self._failure
         try:
-            self._watch_ancestors()
+            self._watch_ancestors(_AWAITING)
             watch = self._inotify.add(self._root, _CONTENTS)
+            self._watch_ancestors(_GUARDING)
         except OSError as error:
             self._drop("")
             self._root_watch = None
@@ -80,12 +83,12 @@ class InotifySource:
         watch = self._loop.watch(poller.fileno(), lambda: (poller.poll(0), self._changed()))
         self._resources.callback(watch.close)
 
-    def _watch_ancestors(self) -> None:
+    def _watch_ancestors(self, mask_of_nearest: int) -> None:
         """The nearest tells when the folder comes and goes, and the others when they are renamed."""
         watches: set[int] = set()
         for ancestor in self._root.parents:
             with suppress(OSError):
-                watches.add(self._inotify.add(ancestor, inotify.MOVE_SELF if watches else _PARENT))
+                watches.add(self._inotify.add(ancestor, inotify.MOVE_SELF if watches else mask_of_nearest))
         for watch in self._ancestors - watches:
             self._inotify.remove(watch)
         self._ancestors = watches
