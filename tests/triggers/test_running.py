@@ -129,7 +129,7 @@ def test_do_not_disturb_and_hiding_hold_triggers_back(start, user, library):
 
 def test_a_folder_that_goes_disables_its_trigger_with_a_reason_until_it_is_back(start, user, library, inbox):
     start(folder_watcher())
-    inbox.rmdir()
+    inbox.rename(inbox.with_name("gone"))
     user.wait_until(watchers=[])
     assert library.obstacles() == {"pdf": "unavailable"}
     assert "folder" in library.details().triggers[0].reason
