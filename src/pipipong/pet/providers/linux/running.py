@@ -10,7 +10,7 @@ from pipipong.pet.model.notices import AppName
 from pipipong.pet.providers.interface import Application, UnavailableError
 from pipipong.pet.providers.linux import desktop_entries, windows
 from pipipong.pet.providers.linux.processes import Processes
-from pipipong.pet.providers.linux.x_server import XServer
+from pipipong.pet.providers.linux.x_server import XServer, on_wayland
 from pipipong.pet.providers.sensor import BaseSensor
 
 POLL_SECONDS = 5.0
@@ -40,6 +40,8 @@ class RunningSensor(BaseSensor):
                 self._clients = self._server.atom(windows.CLIENTS)
                 self._server.select(self._server.root.id, X.PropertyChangeMask)
             self.source, self._windows_changed = "/proc, X11", True
+            # Only programs without an X11 window are left to the poll. Under Wayland, that is most of them.
+            self.poll_seconds = POLL_SECONDS if on_wayland() else 2 * POLL_SECONDS
 
     def read(self) -> frozenset[AppName]:
         try:
