@@ -4,7 +4,6 @@ The renderer's own token opens nothing: each of its SIDs can only deny, and it i
 Python could not start with that, so the first thread borrows a token that reads what the user can, until `confine`.
 """
 
-import ctypes
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -28,6 +27,7 @@ _TOKEN_ALL_ACCESS = 0xF01FF
 _TOKEN_GROUPS, _TOKEN_PRIVILEGES = 2, 3
 _GROUP_INTEGRITY, _GROUP_LOGON_ID = 0x20, 0xC0000000
 _DISABLE_MAX_PRIVILEGE, _SECURITY_IMPERSONATION = 0x1, 2
+_SEM_FAILCRITICALERRORS = 0x1
 _OPEN_TO_LOW_INTEGRITY = "S:(ML;;NW;;;LW)"
 _DESKTOP_READOBJECTS, _DESKTOP_CREATEWINDOW, _DESKTOP_WRITEOBJECTS = 0x1, 0x2, 0x80
 
@@ -36,6 +36,7 @@ _advapi32 = Library(
     CreateRestrictedToken=(BOOL, HANDLE, DWORD, DWORD, POINTER, DWORD, POINTER, DWORD, POINTER, POINTER),
     DuplicateToken=(BOOL, HANDLE, DWORD, POINTER),
 )
+_kernel32 = Library("kernel32", GetCurrentThreadId=(DWORD,), GetErrorMode=(DWORD,), SetErrorMode=(DWORD, DWORD))
 _user32 = Library(
     "user32",
     CreateDesktopW=(HANDLE, TEXT, TEXT, POINTER, DWORD, DWORD, POINTER),
@@ -55,6 +56,8 @@ class _Renderer(WindowsChild):
 def start(arguments: Sequence[str], environment: Mapping[str, str], folder: str) -> Child:
     """Where a confined Python cannot start, the renderer is an ordinary one. It says so, and is not trusted."""
     if not _Renderer.cannot_start:
+        # The child inherits this. One that cannot load a library then exits, instead of waiting behind a message box.
+        _kernel32.unchecked("SetErrorMode")(_kernel32.unchecked("GetErrorMode")() | _SEM_FAILCRITICALERRORS)
         try:
             with ExitStack() as tokens:
                 return _Renderer(
@@ -96,7 +99,7 @@ def _sids(*sids: int | None) -> tuple[int, object]:
 @cache
 def _desktop() -> str:
     """One that is never shown, and has none of the user's windows. It lasts as long as this process."""
-    ours = _user32.GetThreadDesktop(ctypes.windll.kernel32.GetCurrentThreadId())
+    ours = _user32.GetThreadDesktop(_kernel32.GetCurrentThreadId())
     access = _DESKTOP_READOBJECTS | _DESKTOP_CREATEWINDOW | _DESKTOP_WRITEOBJECTS
     with security.owner_only(_OPEN_TO_LOW_INTEGRITY) as attributes:
         _user32.CreateDesktopW(DESKTOP, None, None, 0, access, attributes)

@@ -17,7 +17,7 @@ if sys.platform != "win32":
 _INT = ctypes.c_int
 _EXTENDED_STYLE = -20
 _WS_EX_TOOLWINDOW, _WS_EX_NOACTIVATE = 0x80, 0x08000000
-_TOPMOST = -1
+_TOPMOST = _ANY_PROCESS = -1
 _ONLY_RESTACK = 0x1 | 0x2 | 0x10 | 0x200  # SWP_NOSIZE, NOMOVE, NOACTIVATE, NOOWNERZORDER
 _EVENT_SYSTEM_FOREGROUND, _WINEVENT_SKIPOWNPROCESS = 0x3, 0x2
 _SM_SWAPBUTTON, _VK_LBUTTON, _VK_RBUTTON = 23, 0x1, 0x2
@@ -25,6 +25,7 @@ _SM_SWAPBUTTON, _VK_LBUTTON, _VK_RBUTTON = 23, 0x1, 0x2
 _EventHook = ctypes.WINFUNCTYPE(None, HANDLE, DWORD, HANDLE, _INT, _INT, DWORD, DWORD)
 _user32 = Library(
     "user32",
+    AllowSetForegroundWindow=(BOOL, _INT),
     GetAsyncKeyState=(ctypes.c_short, _INT),
     GetForegroundWindow=(HANDLE,),
     GetSystemMetrics=(_INT, _INT),
@@ -81,3 +82,5 @@ class PlatformNative(Native):
     def _return_focus(self) -> None:
         if self._lent_by and _call("GetForegroundWindow")() == self._pet_window:
             _call("SetForegroundWindow")(self._lent_by)
+            # Until the next key or click, so that Settings can open in front.
+            _call("AllowSetForegroundWindow")(_ANY_PROCESS)
