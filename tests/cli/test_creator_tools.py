@@ -128,7 +128,7 @@ def test_pack_is_reproducible_clean_and_says_what_it_left_out(user, builder, tmp
     assert user.json("validate", "one.pppet")["status"] == "VALID"
 
 
-@pytest.mark.parametrize("fault", ["missing", "link"])
+@pytest.mark.parametrize("fault", ["missing", pytest.param("link", marks=pytest.mark.posix)])
 def test_pack_of_a_broken_folder_keeps_the_old_file(user, builder, tmp_path, fault):
     frame = builder.folder(tmp_path / "p") / "animations/idle/1.png"
     frame.rename(tmp_path / "private.png")

@@ -3,6 +3,7 @@
 import pytest
 from support.packs import ROW_FRAMES, ROW_NAMES, load, make_pack, make_sheet, make_zip, pethatch_manifest
 
+from pipipong.base.system import THIS_PLATFORM
 from pipipong.pet.formats.atlas.reader import read_pack
 from pipipong.pet.model.pet import Point
 
@@ -229,7 +230,9 @@ def test_manifests_as_editors_save_them(tmp_path, encoding):
     text = '{\r\n "displayName": "豆豆",\r\n "spritesheetPath": ".\\\\sheet.png"\r\n}\r\n'
     (folder / "pet.json").write_bytes(text.encode(encoding))
     pack = read_pack(folder)
-    assert (pack.id, pack.name, pack.sheet_name) == ("我的-宠物", "豆豆", "Sheet.PNG")
+    assert (pack.id, pack.name) == ("我的-宠物", "豆豆")
+    # Where the system ignores letter case, the manifest's own spelling finds the file.
+    assert pack.sheet_name == ("Sheet.PNG" if THIS_PLATFORM == "linux" else "sheet.png")
 
 
 @pytest.mark.parametrize(

@@ -87,6 +87,7 @@ def test_paths_outside_the_pack(tmp_path, path):
     assert path in text
 
 
+@pytest.mark.posix
 def test_a_link_may_not_leave_the_pack_but_the_pack_may_be_a_link(tmp_path):
     folder = make_pack(tmp_path / "pack")
     (tmp_path / "link").symlink_to(folder)
@@ -96,6 +97,7 @@ def test_a_link_may_not_leave_the_pack_but_the_pack_may_be_a_link(tmp_path):
     assert refusal(folder)[:2] == ("BLOCKED_UNSAFE", "PPAS_E_PATH_TRAVERSAL")
 
 
+@pytest.mark.posix
 def test_a_pipe_does_not_hang_the_reader(tmp_path):
     os.mkfifo(make_pack(tmp_path, {"spritesheetPath": "pipe"}) / "pipe")
     assert "Not a regular file" in refusal(tmp_path)[2]
