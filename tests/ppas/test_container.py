@@ -219,9 +219,16 @@ def test_integrity(tmp_path, status, choose, expected):
 @pytest.mark.parametrize(
     ("name", "make", "expected"),
     [
-        ("link.png", lambda path: path.symlink_to(MANIFEST), blocked("ARCHIVE_INVALID", "link.png")),
-        ("up", lambda path: path.symlink_to(".."), blocked("ARCHIVE_INVALID", "up")),
-        ("pipe", lambda path: os.mkfifo(path), blocked("ARCHIVE_INVALID", "pipe")),
+        pytest.param(
+            "link.png",
+            lambda path: path.symlink_to(MANIFEST),
+            blocked("ARCHIVE_INVALID", "link.png"),
+            marks=pytest.mark.posix,
+        ),
+        pytest.param(
+            "up", lambda path: path.symlink_to(".."), blocked("ARCHIVE_INVALID", "up"), marks=pytest.mark.posix
+        ),
+        pytest.param("pipe", lambda path: os.mkfifo(path), blocked("ARCHIVE_INVALID", "pipe"), marks=pytest.mark.posix),
         ("run.sh", lambda path: path.touch(), blocked("FORBIDDEN_FILE", "run.sh")),
         ("Tool.app", lambda path: path.mkdir(), blocked("FORBIDDEN_FILE", "Tool.app")),
         (".DS_Store", lambda path: path.touch(), VALID),

@@ -22,6 +22,8 @@ from pipipong.pet.model.findings import Code, Finding, RefusedError
 MAX_FILE_BYTES, MAX_TOTAL_BYTES, MAX_AUDIO_BYTES = 100 * 2**20, 500 * 2**20, 50 * 2**20
 MAX_PICTURE_SIDE = 4096
 _HEAD_BYTES = 1024
+_JUNCTION = 0xA000_0003
+"""IO_REPARSE_TAG_MOUNT_POINT: Windows' link to a folder, which passes for a folder."""
 _WORTH_THREADS_BYTES = 8 * 2**20
 
 
@@ -184,7 +186,7 @@ def _folder_entries(root: Path, limit: int = MAX_FILES) -> Iterator[Entry]:
             raise unreadable(prefix or str(root), error) from None
         for child, status in children:
             name = prefix + child
-            if stat.S_ISDIR(status.st_mode):
+            if stat.S_ISDIR(status.st_mode) and getattr(status, "st_reparse_tag", 0) != _JUNCTION:
                 if child != ".git":
                     folders.append(name + "/")
                     yield Entry(name + "/", 0, partial(iter, ()))
