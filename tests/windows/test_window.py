@@ -38,6 +38,7 @@ class Pet:
         wait_for(lambda: (cell_of(screen.colour_at(*self.middle)) or [None])[0] == ROW_NAMES.index(row))
 
     def open_menu(self):
+        self.shows("idle")
         screen.move(*self.middle)
         screen.right_click()
         self.window("menu")
@@ -67,8 +68,9 @@ def pet(backdrop, user, tmp_path):
 
 def test_drag_click_and_click_through_without_the_focus_ever_moving(pet, user, backdrop):
     pet.start()
+    pet.shows("idle")
     screen.move(*pet.middle)
-    pet.shows("jumping")
+    user.wait_until(action="core.hover")
     screen.press()
     for place in ((900, 600), (500, 400)):
         screen.move(*place)
