@@ -69,10 +69,10 @@ def whole_screen(tmp_path_factory):
     with (tmp_path_factory.getbasetemp().parent / "pipipong-screen").open("a") as lock:
 
         def take():
-            with suppress(PermissionError):
+            with suppress(OSError):
                 return msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1) is None
 
-        wait_for(take, 100)
+        wait_for(take, 300)
         yield
 
 
