@@ -76,6 +76,13 @@ def whole_screen(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def settings_take_the_screen(request):
+    """On Windows their windows are real, and would take the foreground from another worker's test."""
+    if WINDOWS and request.path.parent.name == "settings":
+        request.getfixturevalue("whole_screen")
+
+
 @pytest.fixture
 def user(tmp_path):
     user = User(tmp_path)

@@ -9,6 +9,8 @@ from pipipong.pet.surface import system_libraries
 # Every Linux with Python has these.
 ALWAYS_THERE = re.compile(r"(libc|libm|libdl|librt|libpthread|libstdc\+\+|libgcc_s|libz|ld-linux[\w-]*)\.so")
 
+pytestmark = pytest.mark.linux
+
 
 def test_the_table_has_every_library_that_qt_links_to():
     qt = Path(find_spec("PySide6").origin).parent / "Qt"
