@@ -87,6 +87,7 @@ def test_the_pickers_bind_a_folder_and_an_application(asked, user, monkeypatch):
     asked.click(FOLDER)
     assert "Not chosen yet" in asked.text()
     asked.click("Choose…")
+    assert asked.front.viewMode() is asked.front.ViewMode.List
     asked.choose_file(user.home)
     asked.click(EDITOR)
     asked.click("Choose…")
@@ -129,3 +130,60 @@ def test_the_dialog_goes_when_the_package_changes_under_it(asked, user):
     assert asked.front is asked.window
     assert "Version 2.0.0" in asked.text()
     assert access(user).grants == {}
+
+
+def test_an_application_that_the_package_names_can_be_changed(ui, user, monkeypatch):
+    monkeypatch.setattr(providers, "applications", list)
+    builder = Builder()
+    by_name = {"processNames": ["theirs"]}
+    builder.application("Editor", linux=by_name, windows=by_name, macos={"bundleIds": ["org.example.theirs"]})
+    builder.capability("editor", "application.foreground", "required", resourceRefs=["app.Editor"])
+    install(user, builder)
+    ui.open(DOT, enable=True)
+    assert "The one that the pet names" in ui.text()
+
+    def change_to(name):
+        ui.click("Change…")
+        ui.type(name)
+        ui.press("Return")
+        assert f"{name}, instead of the one that the pet names" in ui.text()
+
+    change_to("mine")
+    ui.allow()
+    assert picks(user) == {"app.Editor": "mine"}
+    ui.click("Permissions")
+    change_to("other")
+    assert picks(user) == {"app.Editor": "other"}
+
+
+def test_a_new_requirement_stands_out(asked, user):
+    remark = "It did not require this before."
+    assert remark not in asked.text()
+    asked.allow()
+    update = watchful("2.0.0")
+    update.capability("music", "media.playback", "required")
+    install(user, update)
+    asked.open(DOT, enable=True)
+    assert [card.entry.id for card in asked.front.cards if remark in asked.text(card)] == ["cap.music"]
+
+
+def test_the_dialog_says_when_observing_is_off(asked):
+    assert "switched off all observing" not in asked.text()
+    asked.allow()
+    asked.click("Permissions")
+    asked.click("Let this pet notice the computer")
+    asked.open(DOT, enable=True)
+    assert "switched off all observing" in asked.text()
+
+
+def test_a_folder_is_not_offered_as_the_application_that_took_its_id(ui, user, tmp_path):
+    install(user, watchful(), ["cap.idle", "cap.inbox"], {"dir.inbox": str(user.home)})
+    ui.poll()
+    update = Builder("2.0.0")
+    update.application("Editor")["id"] = "dir.inbox"
+    update.capability("inbox", "application.foreground", "required", resourceRefs=["dir.inbox"])
+    ui.drag(update.zip(tmp_path / "update.pppet"))
+    ui.click("Continue…")
+    assert "Not chosen yet" in ui.text()
+    ui.allow()
+    assert (allowed(user), picks(user)) == ({"cap.inbox"}, {})

@@ -3,10 +3,12 @@ from itertools import pairwise
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
-from PySide6.QtWidgets import QAbstractButton, QApplication, QRadioButton
+from PySide6.QtWidgets import QAbstractButton, QApplication, QRadioButton, QWidget
+from settings.driving import until
 from settings.pets import DOT, current, install, watchful
 
 from pipipong.pet.library import preferences
+from pipipong.pet.settings.look.theme import shows_focus
 
 
 def walk(ui):
@@ -68,3 +70,29 @@ def test_shortcuts_turn_the_page(ui, key, heading):
     ui.press("PageDown")
     ui.press("1", modifier=Qt.KeyboardModifier.ControlModifier)
     assert ui.window.library.isVisible()
+
+
+def test_a_click_puts_the_focus_ring_away_also_after_a_dialog(ui, user):
+    install(user, watchful())
+    ui.open(DOT, enable=True)
+    ui.press("Escape", "Tab")
+    assert shows_focus(QApplication.focusWidget())
+    # The system gives a click to the innermost window under the pointer.
+    assert not [each for each in ui.window.findChildren(QWidget) if each.windowHandle() and not each.isWindow()]
+    ui.click("Permissions")
+    assert not shows_focus(ui.control("Permissions"))
+
+
+def test_coming_back_to_the_window_does_not_scroll_it(ui, user):
+    install(user, watchful())
+    ui.open(DOT, "Permissions")
+    ui.press("PageDown", "PageDown")
+    bar = ui.window.pet_page.verticalScrollBar()
+    place = bar.value()
+    other = QWidget()
+    other.show()
+    other.activateWindow()
+    until(lambda: QApplication.activeWindow() is other)
+    ui.activate()
+    other.close()
+    assert bar.value() == place > 0

@@ -16,10 +16,13 @@ from settings.pets import (
 )
 from support.packages import Builder
 
+from pipipong.base import i18n
 from pipipong.pet import providers
 from pipipong.pet.app.casting import Role
 from pipipong.pet.library import catalog
 from pipipong.pet.manager import permissions, versions
+from pipipong.pet.model.preferences import Preferences
+from pipipong.pet.settings.previews.widgets import ActionTile
 
 PAPER, CHEER = "When a file arrives", "When a task is done"
 
@@ -177,7 +180,7 @@ def test_a_running_pet_follows_the_page_and_the_page_follows_it(page, user):
     assert "Nothing has happened yet." in page.text()
     for session in ("one", "two"):
         user.emit("pipipong.task.completed", session=session)
-    until(lambda: page.poll() or "Not played: too soon after its last run\n“trigger.cheer”" in page.text())
+    until(lambda: page.poll() or f"Not played: too soon after its last run\n{CHEER}" in page.text())
     page.click("Actions")
     page.click("“custom.paper”")
     page.click("Play on the desktop")
@@ -201,3 +204,20 @@ def test_a_trigger_whose_folder_has_gone_says_so(ui, user, tmp_path):
     until(lambda: ui.poll() or paper.badge.text() == "Unavailable")
     assert "folder" in paper.reason.text()
     assert ui.text(paper).count("Unavailable") == 1
+
+
+def test_the_built_in_pet_s_own_actions_have_translated_names(ui, monkeypatch):
+    monkeypatch.setattr(i18n, "language", lambda: "zh")
+    ui.open("pipi")
+    tiles = ui.visible(ActionTile)
+    assert len(tiles) > 15
+    assert [tile.accessibleName() for tile in tiles if tile.accessibleName().isascii()] == []
+
+
+@pytest.mark.parametrize(("place", "last"), [("Info", "Uninstall…"), ("General", "Start at login")])
+def test_the_last_control_scrolls_clear_of_a_pet_in_the_corner(page, place, last):
+    page.window.resize(page.window.minimumSize())
+    page.click(place)
+    page.press(*["PageDown"] * 3)
+    control = page.control(last)
+    assert control.mapTo(page.window, control.rect().bottomLeft()).y() < page.window.height() - Preferences().size

@@ -1,7 +1,7 @@
 """The consent dialog of PPAS §12.4."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from pipipong.base.i18n import tr
 from pipipong.pet.app.casting import Role
+from pipipong.pet.formats.ppas.package import Package
+from pipipong.pet.library import grants
 from pipipong.pet.manager import permissions
 from pipipong.pet.manager.details import Details
 from pipipong.pet.settings.identity import name_plate
@@ -20,7 +22,7 @@ from pipipong.pet.settings.look.layout import Part, laying_out_once, order_tabs
 from pipipong.pet.settings.look.theme import XL, Tone
 from pipipong.pet.settings.permission_card import PermissionCard, grouped
 from pipipong.pet.settings.session import Session
-from pipipong.pet.triggers.access import Standing
+from pipipong.pet.triggers.access import Access, Standing, decide
 
 ARMING_MS = 700
 """The second half of a double click, meant for whatever was there before, must not grant."""
@@ -36,6 +38,14 @@ def _armed_late(button: Button) -> Button:
     return button
 
 
+def _store_as_shown(on: Mapping[str, bool], picks: Mapping[str, str], home: Path, role: Role) -> None:
+    """The command line may have changed the picks while the dialog was open."""
+    # One that is stored already is left alone: its folder may be on a disk that is not plugged in.
+    stored = {name: pick.value for name, pick in grants.load(home, role.listing).picks.items()}
+    changed = {name: value for name, value in picks.items() if value != stored.get(name)}
+    permissions.enable(home, role, [name for name in on if on[name]], changed, deny=[n for n in on if not on[n]])
+
+
 class ConsentDialog(Dialog):
     """It stores nothing itself, and only its enabling buttons call `then`."""
 
@@ -45,7 +55,10 @@ class ConsentDialog(Dialog):
         super().__init__(parent, 580)
         self._then = then
         self._asked = {each.entry.id: each for each in details.permissions} if details else {}
-        self._picks = {name: value for each in self._asked.values() for name, value in each.picks.items()}
+        self._access = details.access if details else Access()
+        # Deciding nothing drops the pick of a resource that this version has turned into another kind.
+        kept = decide(self._access, role.playable, {}, 0).picks if isinstance(role.playable, Package) else {}
+        self._picks = {name: pick.value for name, pick in kept.items()}
         self._on = {
             name: {
                 "required": True,
@@ -76,6 +89,9 @@ class ConsentDialog(Dialog):
         body: list[Part] = [name_plate(session, role.listing, role.playable), *grouped(self.cards)]
         if not self.cards:
             body.append(Notice(tr("This pet asks for no permissions."), Tone.GOOD))
+        elif not self._access.observing:
+            text = tr("You have switched off all observing for this pet. Nothing is watched until you switch it on.")
+            body.insert(1, Notice(text, Tone.WARNING))
         self._show()
         self.present(title, body, buttons)
         self.scroller.verticalScrollBar().valueChanged.connect(self._offer_at_the_end)
@@ -97,10 +113,13 @@ class ConsentDialog(Dialog):
 
     def _show(self) -> None:
         offered: Counter[str] = Counter()
+        has_agreed = self._access.accepted and not self._access.basic
         for card in self.cards:
             name, standing = card.entry.id, self._asked[card.entry.id].standing
             if standing is Standing.CHANGED:
                 remark, tone = tr("It asks for more than you allowed before."), Tone.WARNING
+            elif standing is Standing.UNASKED and card.entry.group == "required" and has_agreed:
+                remark, tone = tr("It did not require this before."), Tone.WARNING
             elif standing is Standing.ALLOWED and self._on[name]:
                 remark, tone = tr("You have allowed this before."), Tone.GOOD
             elif card.entry.group == "declarations" and not self._on[name]:
@@ -123,13 +142,9 @@ class ConsentDialog(Dialog):
         self._update()
 
     def _allow(self) -> None:
-        allowed = [name for name, on in self._on.items() if on]
-        denied = [name for name, on in self._on.items() if not on]
-        used = {subject.id for name in allowed for subject in self._asked[name].entry.subjects}
-        # An earlier pick is kept as it is: its folder may be on a disk that is not plugged in.
-        earlier = {name: value for each in self._asked.values() for name, value in each.picks.items()}
-        picks = {name: value for name, value in self._picks.items() if name in used and value != earlier.get(name)}
-        self._finish(partial(permissions.enable, allow=allowed, picks=picks, deny=denied))
+        used = {subject.id for name, on in self._on.items() if on for subject in self._asked[name].entry.subjects}
+        picks = {name: value for name, value in self._picks.items() if name in used}
+        self._finish(partial(_store_as_shown, self._on, picks))
 
     def _enable_basic(self) -> None:
         self._finish(partial(permissions.enable, basic=True))

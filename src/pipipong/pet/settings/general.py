@@ -9,7 +9,7 @@ from pipipong.base.i18n import translatable as _
 from pipipong.pet.model.preferences import SIZES
 from pipipong.pet.settings.look.cards import card, section, setting
 from pipipong.pet.settings.look.controls import Choice, Option, Switch
-from pipipong.pet.settings.look.layout import Scroller, fill
+from pipipong.pet.settings.look.layout import ROOM_FOR_THE_PET, Scroller, fill
 from pipipong.pet.settings.look.text import Text, note
 from pipipong.pet.settings.look.theme import Type
 from pipipong.pet.settings.session import Session
@@ -31,7 +31,7 @@ _SWITCHES = {
 
 class GeneralPage(Scroller):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(bottom=ROOM_FOR_THE_PET)
         self._session = session
         self._switches: dict[str, Switch] = {}
         sizes = {SIZES[name]: Option(tr(text)) for name, text in _SIZE_NAMES.items()}

@@ -18,7 +18,7 @@ from pipipong.pet.formats.ppas.consent import GROUP_NAMES, entries, quoted
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.library import catalog
 from pipipong.pet.library.catalog import Listing, Playable
-from pipipong.pet.library.installer import Outcome
+from pipipong.pet.library.installer import ConflictError, Outcome
 from pipipong.pet.manager import versions
 from pipipong.pet.manager.details import Details
 from pipipong.pet.model.findings import Status
@@ -96,7 +96,10 @@ class ImportDialog(Dialog):
         self._index += 1
         if self._index == len(self._paths):
             self.accept()
-            return
+        else:
+            self._check()
+
+    def _check(self) -> None:
         path, bar, cancelled = self._paths[self._index], Progress(tr("Checking")), self._cancelled
         session = self._session
 
@@ -135,7 +138,6 @@ class ImportDialog(Dialog):
         return [self.cancel_button(text)]
 
     def _show_error(self, error: Exception) -> None:
-        self._is_installing = False
         if not self._cancelled.is_set():
             notice = Notice(self._session.explain(error), Tone.BAD)
             self.present(tr("This pack cannot be imported"), [self._file(), notice], self._ways_out(tr("Close")))
@@ -237,11 +239,16 @@ class ImportDialog(Dialog):
             self._session.announced.emit(tr(_NEWS[result.outcome], name=wording.name_of(listing)))
             self._next()
 
+        def failed(error: Exception) -> None:
+            self._is_installing = False
+            # Another version was installed while the report was open, so there is a new question to ask.
+            self._check() if isinstance(error, ConflictError) else self._show_error(error)
+
         self._is_installing = True
         waiting = self.cancel_button()
         waiting.setEnabled(False)
         self.present(tr("Installing…"), [self._file(), Progress(tr("Installing…"))], [waiting])
-        self._session.change(install, installed, self._show_error)
+        self._session.change(install, installed, failed)
 
 
 def _asks(playable: Playable) -> Part:

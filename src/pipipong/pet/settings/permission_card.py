@@ -44,9 +44,16 @@ class PickRow(Panel):
         super().__init__(box, Colour.WELL, None, CONTROL_RADIUS)
 
     def show_pick(self, value: str | None) -> None:
-        self._value.colour = Colour.INK if value else Colour.WARNING
-        self._value.say(plain(value, 1000) if value else tr("Not chosen yet, so nothing is watched."))
-        self.button.setText(tr("Change…") if value else tr("Choose…"))
+        if not self._subject.matches:
+            text = plain(value, 1000) if value else tr("Not chosen yet, so nothing is watched.")
+        elif value:
+            text = tr("{name}, instead of the one that the pet names", name=plain(value, 1000))
+        else:
+            text = tr("The one that the pet names")
+        is_settled = bool(value or self._subject.matches)
+        self._value.colour = Colour.INK if is_settled else Colour.WARNING
+        self._value.say(text)
+        self.button.setText(tr("Change…") if is_settled else tr("Choose…"))
 
     def _ask(self) -> None:
         if self._subject.is_folder:
@@ -88,7 +95,7 @@ class PermissionCard(Panel):
         self._standing.colour = self._icon.tone.ink
         self._standing.say(standing)
         for subject in self.entry.subjects:
-            is_picked = on and (not subject.matches or subject.id in picks) and offered[subject.id] < _MOST_REPEATS
+            is_picked = on and offered[subject.id] < _MOST_REPEATS
             offered[subject.id] += is_picked
             if is_picked and subject.id not in self.pick_rows:
                 self.pick_rows[subject.id] = PickRow(subject, self._tasks, self._on_pick)

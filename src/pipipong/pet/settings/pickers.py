@@ -55,6 +55,8 @@ def _file_dialog(parent: QWidget, title: str, then: Callable[[list[Path]], objec
     if not _has_safe_dialogs():
         dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
         dialog.resize(scaled(720), scaled(460))
+        # The other view cuts its columns short, and names the kinds of file in English.
+        dialog.setViewMode(QFileDialog.ViewMode.List)
         # Qt's Chinese catalog lacks these two.
         dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Folder"))
         dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Kind"))

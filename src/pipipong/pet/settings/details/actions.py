@@ -46,6 +46,7 @@ CORE_NAMES: dict[str, str] = {
     Core.DOUBLE_CLICKED: _("Double-clicked"),
     Core.LONG_PRESSED: _("Held"),
 }
+_BUILTIN_NAMES = {"resting": _("Taking a break"), "review": _("Ready for review"), "look": _("Looking around")}
 
 
 class ActionsTab(QWidget):
@@ -82,6 +83,8 @@ class ActionsTab(QWidget):
         if action in CORE_NAMES:
             return tr(CORE_NAMES[action]), "", Colour.INK
         listing, playable = self._role
+        if listing.trusted and action in _BUILTIN_NAMES:
+            return tr(_BUILTIN_NAMES[action]), "", Colour.INK
         name, description = action_texts(playable, action) if isinstance(playable, Package) else (plain(action, 80), "")
         return name, description, wording.ink_of(listing)
 

@@ -6,10 +6,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
 
+from pipipong.base.errors import UserError
 from pipipong.base.i18n import tr
 from pipipong.base.i18n import translatable as _
 from pipipong.base.text import plain
-from pipipong.pet.library import catalog
+from pipipong.pet.library import catalog, installer
 from pipipong.pet.library.catalog import Listing
 from pipipong.pet.manager import pets
 from pipipong.pet.model.pet import Core
@@ -24,6 +25,7 @@ from pipipong.pet.settings.identity import byline
 from pipipong.pet.settings.look.cards import Notice, Progress, Quote
 from pipipong.pet.settings.look.controls import Button, Choice, Emphasis, Tab
 from pipipong.pet.settings.look.layout import (
+    ROOM_FOR_THE_PET,
     STRETCH,
     Part,
     Scroller,
@@ -73,7 +75,7 @@ class PetPage(Scroller):
         then: Then = Then.NOTHING,
         tab: str = "actions",
     ) -> None:
-        super().__init__(gap=M, top=M)
+        super().__init__(gap=M, top=M, bottom=ROOM_FOR_THE_PET)
         self.listing, self.tab = listing, tab
         self.loaded: Loaded | None = None
         self.tabs: dict[str, QWidget] = {}
@@ -167,7 +169,15 @@ class PetPage(Scroller):
         assert self.loaded
         if role := self.loaded.role:
             session, news = self._session, tr("{name} is your pet now.", name=wording.name_of(self.listing))
-            session.change(partial(grant, session.home, role), lambda _: session.announced.emit(news))
+
+            def enable() -> None:
+                # The page learns of another version only at its next look, up to a second later.
+                shown, now = role.listing.install, installer.versions(session.home, role.listing.id)[0]
+                if shown and (now is None or now.digest != shown.digest):
+                    raise UserError(tr("This pet has just changed, so nothing was allowed. Look at it again."))
+                grant(session.home, role)
+
+            session.change(enable, lambda _: session.announced.emit(news))
 
     def _stop_using(self) -> None:
         self._session.change(partial(pets.disable, self._session.home, self.listing))

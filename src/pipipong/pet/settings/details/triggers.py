@@ -100,16 +100,18 @@ class ActivityTab(QWidget):
             return
         self._shown = recent
         hint = tr("When a trigger matches, you see here whether it played, and if not, why.")
+        # A trigger without a name has only its id, which says less than our own sentence.
+        names = {each.id: each.occasion if each.name == each.id else quoted(each.name) for each in details.triggers}
         refill(
             self._box,
-            card(*map(_occurrence, recent))
+            card(*(_occurrence(each, names[each.trigger_id]) for each in recent))
             if recent
             else card(empty_state("clock", tr("Nothing has happened yet."), hint)),
             note(tr("Only the trigger and the time are recorded: never a file's name, a path or a window's title.")),
         )
 
 
-def _occurrence(occurrence: Occurrence) -> QLayout:
+def _occurrence(occurrence: Occurrence, name: str) -> QLayout:
     icon, tone = _OUTCOME_SIGNS.get(occurrence.outcome, ("pause", Tone.WARNING))
     outcome = occurrence.outcome_text
     if occurrence.times > 1:
@@ -117,7 +119,7 @@ def _occurrence(occurrence: Occurrence) -> QLayout:
     moment = time.localtime(max(0, occurrence.at))
     when = note(time.strftime("%H:%M:%S" if moment[:3] == time.localtime()[:3] else "%Y-%m-%d %H:%M", moment))
     when.setFixedSize(when.sizeHint())
-    words = column(Text(outcome, Type.LABEL), Text(quoted(occurrence.name), Type.SMALL, Colour.CREATOR), gap=0)
+    words = column(Text(outcome, Type.LABEL), Sentence(name, Type.SMALL, Colour.MUTED), gap=0)
     box = row(Icon(icon, tone), words, when, gap=M, grow=words)
     box.setContentsMargins(L, M, L, M)
     return box

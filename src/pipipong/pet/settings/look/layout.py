@@ -25,6 +25,8 @@ STRETCH = "stretch"
 Part = QWidget | QLayout | int | str | None
 """A number is an extra gap, `STRETCH` takes the spare room, and None is left out."""
 _Box = TypeVar("_Box", bound=QBoxLayout)
+ROOM_FOR_THE_PET = 128
+"""Below a page. On a small screen the pet stands on the window's corner, and would hide the last button."""
 _WIDEST_PAGE = 860
 
 
@@ -159,10 +161,11 @@ class Flow(QWidget):
 class Scroller(QScrollArea):
     """A column that scrolls, keeps a readable width, and keeps the focus in view."""
 
-    def __init__(self, *parts: Part, gap: int = XL, sides: int = XXL, top: int = XL) -> None:
+    def __init__(self, *parts: Part, gap: int = XL, sides: int = XXL, top: int = XL, bottom: int = XL) -> None:
         super().__init__()
         self.body = column(*parts, gap=gap)
-        self._sides, self._top = sides, top
+        self._sides, self._top, self._bottom = sides, top, bottom
+        self._focused: QWidget | None = None
         self._content = holder(column(self.body, STRETCH, gap=0))
         self.setWidget(self._content)
         self.setWidgetResizable(True)
@@ -175,11 +178,14 @@ class Scroller(QScrollArea):
         application.focusChanged.connect(self._reveal)
 
     def height_at(self, width: int) -> int:
-        return self.body.totalHeightForWidth(width - 2 * self._sides) + self._top + XL
+        return self.body.totalHeightForWidth(width - 2 * self._sides) + self._top + self._bottom
 
     def _reveal(self, _: QWidget | None, focused: QWidget | None) -> None:
-        if focused and shows_focus(focused) and self._content.isAncestorOf(focused):
-            self.ensureWidgetVisible(focused, 0, 2 * XXL)
+        """Not when the window only comes to the front: the click that brings it there would land on another control."""
+        if focused and focused.window() is self.window() and focused is not self._focused:
+            self._focused = focused
+            if shows_focus(focused) and self._content.isAncestorOf(focused):
+                self.ensureWidgetVisible(focused, 0, 2 * XXL)
 
     def _on_range(self, low: int, high: int) -> None:
         self._set_margins()
@@ -187,7 +193,7 @@ class Scroller(QScrollArea):
     def _set_margins(self) -> None:
         # The scroll bar stands in the right margin, so that nothing moves when it appears.
         side = max(self._sides, (self.width() - scaled(_WIDEST_PAGE)) // 2)
-        self._content.setContentsMargins(side, self._top, side - (self.width() - self.viewport().width()), XL)
+        self._content.setContentsMargins(side, self._top, side - (self.width() - self.viewport().width()), self._bottom)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._set_margins()

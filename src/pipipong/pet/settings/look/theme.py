@@ -132,6 +132,8 @@ class Theme(QObject):
         self._application.setStyleSheet(_STYLE_SHEET.format(**{each.name: each().name() for each in Colour}))
 
     def follow_input(self, window: QWidget) -> None:
+        # Or a dialog's `winId` gives the main window's children windows of their own, whose clicks pass us by.
+        self._application.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
         window.winId()
         window.windowHandle().installEventFilter(self)
 
