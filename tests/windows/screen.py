@@ -66,10 +66,10 @@ class Window:
 
 
 def move(x, y):
-    """In two steps, as a hand would: Qt takes the first for the pointer's entering, not for its moving."""
+    """In two steps, as a hand would: Qt may take the first for the pointer's entering, not for its moving."""
     for step in (1, 0):
-        user32.SetCursorPos(x + step, y)
-        user32.mouse_event(0x1, 0, 0, 0, None)
+        place = (((at * 2 + 1) << 15) // user32.GetSystemMetrics(axis) for axis, at in enumerate((x + step, y)))
+        user32.mouse_event(0x8001, *place, 0, None)
         time.sleep(0.05)
 
 

@@ -37,6 +37,13 @@ class Pet:
     def shows(self, row):
         wait_for(lambda: (cell_of(screen.colour_at(*self.middle)) or [None])[0] == ROW_NAMES.index(row))
 
+    def drag_by(self, *steps):
+        """Short steps: Wine gives made-up input to the window under the pointer, whichever has the capture."""
+        for step in steps:
+            place = self.middle[0] + step, self.middle[1]
+            screen.move(*place)
+            wait_for(lambda place=place: self.middle == place)
+
     def open_menu(self):
         self.shows("idle")
         screen.move(*self.middle)
@@ -71,15 +78,15 @@ def test_drag_click_and_click_through_without_the_focus_ever_moving(pet, user, b
     pet.shows("idle")
     screen.move(*pet.middle)
     user.wait_until(action="core.hover")
+    dropped = pet.middle[0] - 36, pet.middle[1]
     screen.press()
-    for place in ((900, 600), (500, 400)):
-        screen.move(*place)
+    pet.drag_by(*[-12] * 6)
     pet.shows("running-left")
-    screen.move(600, 400)
+    pet.drag_by(*[12] * 3)
     pet.shows("running-right")
     screen.release()
     user.wait_until(action="core.idle")
-    assert pet.middle == (600, 400)
+    assert pet.middle == dropped
 
     screen.click()
     pet.shows("waving")
@@ -94,7 +101,7 @@ def test_drag_click_and_click_through_without_the_focus_ever_moving(pet, user, b
     assert backdrop.take_events() == []
 
     corner = pet.box[0] + 4, pet.box[1] + 4
-    assert screen.colour_at(*corner) == BACKDROP
+    wait_for(lambda: screen.colour_at(*corner) == BACKDROP)
     screen.move(*corner)
     screen.click()
     assert wait_for(backdrop.take_events) == ["click"]
@@ -105,7 +112,7 @@ def test_drag_click_and_click_through_without_the_focus_ever_moving(pet, user, b
     user.run("stop")
     assert pet.process.wait(20) == 0
     pet.start()
-    assert pet.middle == (600, 400)
+    assert pet.middle == dropped
 
 
 def test_the_menu_takes_keys_closes_on_a_click_elsewhere_and_gives_the_focus_back(pet, user, backdrop):
