@@ -1,13 +1,12 @@
 """The life of a `.pppet` in the library."""
 
 import os
-import signal
 import subprocess
 from contextlib import suppress
 
 import pytest
 from support.packages import CAPABILITIES, MANIFEST, TEXTS, Builder, picture
-from support.pet import PIPIPONG, wait_for
+from support.pet import PIPIPONG, kill, wait_for
 
 from pipipong.pet.library import installer
 
@@ -92,7 +91,7 @@ def test_an_update_whose_renderer_keeps_dying_gives_way_too(user, package):
     def kill_it_again():
         status = user.status()
         if status["rendererPid"] and "is back" not in status["message"]:
-            os.kill(status["rendererPid"], signal.SIGKILL)
+            kill(status["rendererPid"])
         return "is back" in status["message"]
 
     wait_for(kill_it_again, seconds=60, pause=0.05)
