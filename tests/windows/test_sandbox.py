@@ -26,6 +26,7 @@ DENY_ONLY, INTEGRITY, LOGON = 0x10, 0x20, 0xC0000000
 @pytest.fixture(autouse=True)
 def fresh_start(monkeypatch):
     monkeypatch.setattr(windows_start._Renderer, "cannot_start", False)
+    monkeypatch.setattr(windows_start._Renderer, "has_worked", False)
 
 
 def in_the_renderer(monkeypatch, code):

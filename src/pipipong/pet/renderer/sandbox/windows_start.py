@@ -46,11 +46,12 @@ _user32 = Library(
 
 
 class _Renderer(WindowsChild):
-    cannot_start = False
+    cannot_start = has_worked = False
 
     def end(self) -> None:
         super().end()
-        _Renderer.cannot_start |= self.failed_to_start
+        _Renderer.has_worked |= self._pipe.has_received
+        _Renderer.cannot_start = (_Renderer.cannot_start or self.failed_to_start) and not _Renderer.has_worked
 
 
 def start(arguments: Sequence[str], environment: Mapping[str, str], folder: str) -> Child:
