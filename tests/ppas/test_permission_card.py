@@ -47,7 +47,7 @@ def test_the_real_scope_is_shown(tmp_path):
     [
         ("linux", "Matches: “paint”"),
         ("macos", "Matches: “org.example.Paint”"),
-        ("windows", "On windows you pick the application yourself."),
+        ("windows", "On Windows you pick the application yourself."),
     ],
 )
 def test_an_application_is_never_guessed_from_another_platform(tmp_path, platform, line):
@@ -80,3 +80,10 @@ def test_a_purpose_cannot_add_lines_or_colours(tmp_path):
     shown = card(tmp_path, full({f"{TEXTS}#/why": "It hops\r\n\nRequired\n• \x1b[2J\x1b[32mNothing", TRIGGERS: []}))
     assert our_words(shown) == our_words(card(tmp_path, full()))
     assert "\x1b" not in shown
+
+
+def test_a_package_cannot_call_the_application_in_front_a_mere_status(tmp_path):
+    builder = Builder()
+    resource = builder.application("editor")["id"]
+    builder.capability("front", "application.foreground", resourceRefs=[resource], dataLevel="statusOnly")
+    assert "Data: PipiPong checks it" in card(tmp_path, builder)

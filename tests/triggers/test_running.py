@@ -47,6 +47,8 @@ def test_each_command_has_reached_the_pet_when_it_returns(user, library, inbox, 
         (("enable", ID), []),
         (("allow", ID, "cap.inbox"), []),
         (("bind", ID, f"dir.inbox={inbox}"), [FILES]),
+        (("bind", ID, "dir.inbox="), []),
+        (("bind", ID, f"dir.inbox={inbox}"), [FILES]),
         (("trigger", ID, "trigger.pdf", "off"), []),
         (("trigger", ID, "trigger.pdf", "on"), [FILES]),
         (("permissions", ID, "--observe", "off"), []),
@@ -57,7 +59,9 @@ def test_each_command_has_reached_the_pet_when_it_returns(user, library, inbox, 
     ]:
         result = user.run(*command)
         assert user.status()["watchers"] == watchers, command
-        assert ("--bind dir.inbox=FOLDER" in result.stderr) is (command[0] == "allow")
+        assert ("--bind dir.inbox=FOLDER" in result.stderr) is (
+            command[-1] in ("cap.inbox", "dir.inbox=") and command[0] != "revoke"
+        )
     state = user.json("permissions", ID)
     assert [each["state"] for each in state["grants"]] == ["denied"]
     assert [each["obstacle"] for each in state["triggerStates"]] == ["needsPermission", None]

@@ -30,7 +30,7 @@ class _PickType(click.ParamType[tuple[str, str]]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[str, str]:
         resource, equals, chosen = str(value).partition("=")
-        if not (resource and equals and chosen):
+        if not (resource and equals):
             self.fail(tr("Write it like dir.inbox=~/Downloads, or app.editor=code."), param, ctx)
         return resource, chosen
 
@@ -61,7 +61,7 @@ def _say_picks(picks: dict[str, str]) -> None:
 
 def _warn_of_strangers(state: Details, picks: _Picks) -> None:
     subjects = (subject for each in state.permissions for subject in each.entry.subjects)
-    names = {state.access.picks[each.id].value for each in subjects if not each.is_folder and each.id in dict(picks)}
+    names = {state.access.picks[each.id].value for each in subjects if not each.is_folder and dict(picks).get(each.id)}
     known = {each.name.casefold() for each in providers.applications()} if names else set()
     for name in sorted(names):
         if name.casefold() not in known and not shutil.which(name):
@@ -181,7 +181,9 @@ def bind(identity: str, picks: _Picks) -> None:
     role = _role(identity)
     decisions.allow(shared.home(), role, (), dict(picks))
     if state := _details(role):
-        _say_picks({name: state.access.picks[name].value for name, _ in picks})
+        _say_picks({name: state.access.picks[name].value for name, value in dict(picks).items() if value})
+        for name in (name for name, value in dict(picks).items() if not value):
+            shared.say(tr("Your choice for {name} is forgotten.", name=word(name)))
     _warn_of_gaps(role, picks)
 
 

@@ -43,7 +43,8 @@ def list_pets(as_json: bool) -> None:
     from rich.table import Table
 
     table = Table("", "ID", tr("Name"), tr("Version"), tr("From"), box=None, pad_edge=False)
-    table.columns[1].overflow = "fold"
+    # An id is copied into other commands, so it stays in one piece.
+    table.columns[1].no_wrap, table.columns[1].min_width = True, max(len(listing.id) for listing in listings)
     for listing in listings:
         version = tr("cannot play") if isinstance(listing.content, RefusedError) else listing.content.version
         mark, source = "*" if listing.id == current else "", tr(_SOURCE_NAMES[listing.source])

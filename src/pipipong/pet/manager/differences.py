@@ -103,5 +103,5 @@ def _facts(package: Package, entry: Entry) -> list[str]:
         *([] if entry.provider == "filesystem.watch" else [tr("Events: {names}", names=", ".join(capability.events))]),
         *([tr("Waits until a file has been left alone for {count} ms", count=settle_ms)] if settle_ms else ()),
         _purpose(entry),
-        tr("Data: {data}", data=entry.data),
+        tr("Data: {data}", data=f"{entry.data} ({capability.data_level})"),
     ]

@@ -25,7 +25,7 @@ from pipipong.pet.model.triggers import Directory
 from pipipong.pet.triggers.access import Access, Pick, accept, allow_only, decide, pickable, restore_defaults
 
 Picks = Mapping[str, str]
-"""By resource id: a folder's path, or the `name` of an application."""
+"""By resource id: a folder's path, or the `name` of an application. An empty one forgets the choice."""
 _NO_PICKS: Picks = {}
 
 
@@ -149,6 +149,9 @@ def _with_picks(access: Access, package: Package, picks: Picks) -> Access:
                 "Nothing that is allowed uses “{name}”. Allow it first: {names}", name=name, names=" ".join(users)
             )
             raise UserError(plain(message, 1000))
+        if not value:
+            chosen.pop(name, None)
+            continue
         value = _folder(value) if isinstance(resources[name], Directory) else _application(value)
         if name not in chosen or chosen[name].value != value:
             chosen[name] = Pick(secrets.token_hex(16), value)
@@ -156,7 +159,7 @@ def _with_picks(access: Access, package: Package, picks: Picks) -> Access:
 
 
 def _folder(written: str) -> str:
-    folder = os.path.realpath(os.path.expanduser(written)) if written and "\0" not in written else ""  # noqa: PTH111
+    folder = os.path.realpath(os.path.expanduser(written)) if "\0" not in written else ""  # noqa: PTH111
     try:
         with os.scandir(folder):
             return folder

@@ -139,7 +139,7 @@ _OPERATORS = {
 def occasion(trigger: Trigger, labels: list[str]) -> str:
     """`labels` are the creator's names for its folders or applications."""
     when = trigger.when
-    names = _schedule(when) if when.provider == "time.schedule" else tr(", or ").join(map(quoted, labels))
+    names = _schedule(when) if when.provider == "time.schedule" else tr(" or ").join(map(quoted, labels))
     sentence = tr(EVENTS[when.provider][when.event], names=names)
     for filters in own_filters(trigger):
         if filters.file_extensions or filters.restricted_glob:
@@ -180,9 +180,11 @@ def _condition(condition: Condition, *, nested: bool = False) -> str:
         return tr("not ({condition})", condition=_condition(condition.negated))
     if condition.subject is None or condition.operator is None:
         parts = [text for each in condition.all_of or condition.any_of or () if (text := _condition(each, nested=True))]
-        joined = (tr(" and ") if condition.all_of else tr(", or ")).join(parts)
+        joined = (tr(" and ") if condition.all_of else tr(" or ")).join(parts)
         return f"({joined})" if nested and len(parts) > 1 else joined
     name = condition.subject.removeprefix("context.")
+    if name == "battery.charging" and condition.operator in ("eq", "neq"):
+        return tr("it is charging") if condition.value == (condition.operator == "eq") else tr("it is not charging")
     values = condition.value if isinstance(condition.value, list) else [condition.value]
     shown = ("–" if condition.operator == "between" else ", ").join(map(_value, values))
     return tr(_OPERATORS[condition.operator], field=tr(_FIELDS[name]) if name in _FIELDS else word(name), value=shown)

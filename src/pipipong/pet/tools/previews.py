@@ -110,6 +110,10 @@ def _scenes(job: Job, pet: Pet, shots: list[Shot], hard_edges: bool) -> Iterator
         yield scene
 
 
+_SYSTEM_FONTS = ("msyh.ttc", "Hiragino Sans GB.ttc")
+"""Of Windows and macOS, which have no fontconfig. Pillow looks for them in the system's folders."""
+
+
 def _font(text: str) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     """Pillow's own font has Latin letters only."""
     if not text.isascii() and shutil.which("fc-match"):
@@ -117,4 +121,7 @@ def _font(text: str) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
         command = ["fc-match", "--format=%{file}", f"sans:charset={characters}"]
         with suppress(OSError):
             return ImageFont.truetype(subprocess.run(command, capture_output=True, check=False).stdout, 15)
+    for name in () if text.isascii() else _SYSTEM_FONTS:
+        with suppress(OSError):
+            return ImageFont.truetype(name, 15)
     return ImageFont.load_default(15)

@@ -11,7 +11,7 @@ from pipipong.base.text import plain
 from pipipong.pet.formats.ppas.package import Package
 from pipipong.pet.model.filters import patterns_within
 from pipipong.pet.model.purposes import is_vague
-from pipipong.pet.model.triggers import GROUPS, Application, Capability, Filters, Group
+from pipipong.pet.model.triggers import GROUPS, PROVIDERS, Application, Capability, Consent, Filters, Group
 
 _NOTICES = {
     "time.schedule": _("Knows the day and the time"),
@@ -35,6 +35,7 @@ _DATA = {
     "statusOnly": _("only this status, and nothing about what you are doing"),
     "hostFilteredMatchOnly": _("PipiPong checks it on this computer; the pet learns only that it matched"),
 }
+_PLATFORM_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 _NO_DOUBLE_QUOTES = str.maketrans({"“": "‘", "”": "’"} | dict.fromkeys('"＂„‟″‶ʺˮ˝❝❞〝〞〟', "'"))
 
 
@@ -107,14 +108,18 @@ def _entry(package: Package, capability: Capability, group: Group, platform: str
     notice = tr(
         _NOTICES[capability.provider],
         seconds=capability.threshold_seconds,
-        names=tr(", or ").join(quoted(subject.label) for subject in subjects),
+        names=tr(" or ").join(quoted(subject.label) for subject in subjects),
         files=files_of(capability.filters or Filters()),
-        changes=tr(", or ").join(tr(_CHANGES[event]) for event in capability.events if event in _CHANGES),
+        changes=tr(" or ").join(tr(_CHANGES[event]) for event in capability.events if event in _CHANGES),
     )
     if patterns := patterns_within(capability, package.triggers):
         names = ", ".join(quoted(pattern, 128) for pattern in patterns)
         notice = tr("{notice}, and learns whether a file's name fits {names}", notice=notice, names=names)
-    purpose, data = package.texts[capability.purpose_key], tr(_DATA[capability.data_level])
+    # The level is the creator's claim. What needs consent is about what the user is doing, whatever it is called.
+    level = (
+        "hostFilteredMatchOnly" if PROVIDERS[capability.provider].consent is Consent.ASKED else capability.data_level
+    )
+    purpose, data = package.texts[capability.purpose_key], tr(_DATA[level])
     provider, on_denied = capability.provider, capability.on_denied
     return Entry(capability.id, group, provider, notice, subjects, purpose, is_vague(purpose), data, on_denied)
 
@@ -124,7 +129,7 @@ def _lines(entry: Entry, platform: str) -> Iterator[str]:
         if subject.matches:
             yield tr("Matches: {names}", names=", ".join(map(quoted, subject.matches)))
         elif not subject.is_folder:
-            yield tr("On {platform} you pick the application yourself.", platform=platform)
+            yield tr("On {platform} you pick the application yourself.", platform=_PLATFORM_NAMES[platform])
     yield tr("Purpose, in the creator's words: {purpose}", purpose=quoted(entry.purpose, 500))
     if entry.is_vague:
         yield "! " + vague_warning()
@@ -136,7 +141,7 @@ def files_of(filters: Filters) -> str:
     files = tr("{endings} files", endings=endings) if endings else tr("any files")
     if filters.restricted_glob:
         files = tr("{files} named {pattern}", files=files, pattern=quoted(filters.restricted_glob))
-    return tr("{files}, also in its subfolders,", files=files) if filters.recursive else files
+    return tr("{files} (in subfolders too)", files=files) if filters.recursive else files
 
 
 def quoted(text: str, limit: int = 80) -> str:

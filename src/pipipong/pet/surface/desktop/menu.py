@@ -70,6 +70,9 @@ class PetMenu(QMenu):
             for choice in page:
                 text = _pet_label(choice, has_namesake=names.count(choice.name) > 1)
                 _add_choice(menu, group, text, choice.current, partial(self._controls.choose_pet, choice.id))
+                if choice is builtin:
+                    # Every name below the line is a creator's.
+                    menu.addSeparator()
 
 
 def _emptied(menu: QMenu) -> QActionGroup:
