@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QGuiApplication, QMouseEvent
 
 from pipipong.base.loop import Loop
@@ -39,10 +39,11 @@ class PetWindow(Overlay):
     def let_go(self) -> None:
         self._report(self.gestures.cancel(time.monotonic()))
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Installed only during a hover, because it makes each of the window's events a call into Python."""
         if event.type() is QEvent.Type.Leave:
             self._report(self.gestures.leave())
-        return super().event(event)
+        return False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         position = event.globalPosition().toPoint()
@@ -84,5 +85,9 @@ class PetWindow(Overlay):
         self._while_down.start(_BUTTON_CHECK_SECONDS)
 
     def _report(self, gesture: Gesture | None) -> None:
+        if gesture is Gesture.HOVER_STARTED:
+            self.installEventFilter(self)
+        elif gesture is Gesture.HOVER_ENDED:
+            self.removeEventFilter(self)
         if gesture:
             self._owner.on_gesture(gesture)
