@@ -123,7 +123,7 @@ def measure_quiet(bench, seconds):
         time.sleep(5)
         both = pss_mib(pet) + pss_mib(settings)
         helpers = psutil.Process(settings.pid).children(recursive=True)
-        bench.desktop.xdotool("windowactivate", "--sync", window, "key", "alt+F4")
+        bench.desktop.xdotool("windowactivate", "--sync", window, "key", "ctrl+w")
         settings.wait(20)
         time.sleep(1)
         kept = pss_mib(pet) - before + sum(pss_mib(each) for each in helpers if each.is_running())
