@@ -4,9 +4,12 @@ import _winapi
 import ctypes
 import json
 import os
-from ctypes import sizeof
+import re
+from contextlib import ExitStack
+from ctypes import byref, sizeof
 
 import pytest
+from support.packages import tone
 from support.packs import make_pack
 from support.pet import under_wine
 
@@ -16,11 +19,12 @@ from pipipong.base.windows.api import DWORD, POINTER, Handle
 from pipipong.base.windows.security import SidAndAttributes
 from pipipong.pet.formats.atlas.reader import read_pack
 from pipipong.pet.library import catalog
-from pipipong.pet.renderer import job, process
+from pipipong.pet.renderer import job, process, protocol
 from pipipong.pet.renderer.sandbox import windows_start
 
 pytestmark = pytest.mark.windows
 DENY_ONLY, INTEGRITY, LOGON = 0x10, 0x20, 0xC0000000
+DACL = 4
 
 
 @pytest.fixture(autouse=True)
@@ -65,6 +69,38 @@ to_parent().send(json.dumps([list(os.environ), name.value]).encode())"""
         assert _winapi.WaitForSingleObject(event.value, 0) == _winapi.WAIT_TIMEOUT
     assert ("SYSTEMROOT" in variables, "SECRET_TOKEN" in variables) == (True, False)
     assert desktop == windows_start.DESKTOP
+
+
+def test_both_lists_of_the_locked_token_may_open_the_borrowed_one():
+    text, descriptor = ctypes.c_wchar_p(), ctypes.create_string_buffer(1024)
+    with ExitStack() as held:
+        locked, borrowed = windows_start._tokens(held)
+        listed = security.token_information(locked, 2)
+        security._advapi32.GetKernelObjectSecurity(borrowed, DACL, descriptor, len(descriptor), byref(DWORD()))
+    describe = ctypes.windll.advapi32.ConvertSecurityDescriptorToStringSecurityDescriptorW
+    assert describe(descriptor, 1, DACL, byref(text), None)
+    groups = (SidAndAttributes * DWORD.from_buffer(listed).value).from_buffer(listed, sizeof(POINTER))
+    (logon,) = (security.text_of(group.sid) for group in groups if group.attributes & LOGON)
+    assert set(re.findall(r"\(A;.*?;;;(.*?)\)", text.value)) >= {logon, "S-1-0-0"}
+
+
+def test_it_goes_on_when_files_and_libraries_are_refused_as_windows_would(tmp_path, monkeypatch):
+    refusing = """
+from pipipong.pet.renderer.sandbox import windows
+def refuse(event, _):
+    if event in ("open", "os.listdir", "ctypes.dlopen", "socket.__new__"):
+        raise PermissionError
+revert, is_wine = windows._advapi32.RevertToSelf, windows.is_wine
+windows._advapi32.RevertToSelf = lambda: (revert(), sys.addaudithook(refuse))
+windows.is_wine = lambda: is_wine() and False"""
+    in_the_renderer(monkeypatch, refusing)
+    with job.Job(for_sound=True) as renderer:
+        assert renderer.ready.confined
+        pet, _ = renderer.open(read_pack(make_pack(tmp_path)), trusted=False)
+        assert any(renderer.draw(0, protocol.Raster(8, 8, 8, 8)))
+        assert renderer.ask(protocol.Listen(tone(), wants_samples=True), protocol.Heard).samples
+        assert isinstance(renderer.ask(protocol.Inspect(b"damaged"), protocol.Inspected), protocol.Undecodable)
+    assert "idle" in pet.clips
 
 
 def assert_fails_closed(tmp_path):

@@ -3,7 +3,7 @@
 import ctypes
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from ctypes import Structure, byref
 from functools import cache
 
@@ -78,12 +78,15 @@ def sid_of(text: str) -> Iterator[POINTER]:
         yield sid
 
 
+def owner_only(label: str = "") -> AbstractContextManager[object]:
+    """The owner is named, because an elevated process's objects are the administrators'."""
+    return attributes_of(f"O:{this_user()}D:P(A;;GA;;;{this_user()}){label}")
+
+
 @contextmanager
-def owner_only(label: str = "") -> Iterator[object]:
-    """SECURITY_ATTRIBUTES. The owner is named, because an elevated process's objects are the administrators'."""
-    user = this_user()
+def attributes_of(text: str) -> Iterator[object]:
+    """SECURITY_ATTRIBUTES, from a descriptor in SDDL."""
     with _allocated() as descriptor:
-        text = f"O:{user}D:P(A;;GA;;;{user}){label}"
         _advapi32.ConvertStringSecurityDescriptorToSecurityDescriptorW(text, _SDDL_REVISION, byref(descriptor), None)
         yield byref(_SecurityAttributes(ctypes.sizeof(_SecurityAttributes), descriptor, False))
 

@@ -36,7 +36,7 @@ _kernel32 = Library("kernel32", SetProcessMitigationPolicy=(BOOL, DWORD, POINTER
 
 def confine(host_pid: int) -> Ready:
     """The job, not the renderer, sees to its ending with the host."""
-    mechanisms = []
+    mechanisms, under_wine = [], is_wine()  # Now, because it loads a library.
     with suppress(OSError):
         # Fails in a renderer that was started as an ordinary process.
         with Handle() as borrowed:
@@ -48,7 +48,7 @@ def confine(host_pid: int) -> Ready:
             set_integrity(token, _UNTRUSTED)
         _advapi32.RevertToSelf()
         mechanisms += ["untrusted integrity", "restricted token"]
-        if is_wine():
+        if under_wine:
             return Ready([*mechanisms, "which Wine accepts but does not enforce"], confined=True)
         return Ready(mechanisms, confined=not _reaches_anything())
     return Ready(mechanisms, confined=False)

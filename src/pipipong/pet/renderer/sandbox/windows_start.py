@@ -23,10 +23,10 @@ if sys.platform != "win32":
 MEMORY_BYTES = 1536 * 2**20
 DESKTOP = "PipiPong renderer"
 _NOBODY = "S-1-0-0"
-_TOKEN_ALL_ACCESS = 0xF01FF
+_TOKEN_ALL_ACCESS, _TOKEN_READ_AND_IMPERSONATE = 0xF01FF, 0x2001E
 _TOKEN_GROUPS, _TOKEN_PRIVILEGES = 2, 3
 _GROUP_INTEGRITY, _GROUP_LOGON_ID = 0x20, 0xC0000000
-_DISABLE_MAX_PRIVILEGE, _SECURITY_IMPERSONATION = 0x1, 2
+_DISABLE_MAX_PRIVILEGE, _SECURITY_IMPERSONATION, _IMPERSONATION_TOKEN = 0x1, 2, 2
 _SEM_FAILCRITICALERRORS = 0x1
 _OPEN_TO_LOW_INTEGRITY = "S:(ML;;NW;;;LW)"
 _DESKTOP_READOBJECTS, _DESKTOP_CREATEWINDOW, _DESKTOP_WRITEOBJECTS = 0x1, 0x2, 0x80
@@ -34,7 +34,7 @@ _DESKTOP_READOBJECTS, _DESKTOP_CREATEWINDOW, _DESKTOP_WRITEOBJECTS = 0x1, 0x2, 0
 _advapi32 = Library(
     "advapi32",
     CreateRestrictedToken=(BOOL, HANDLE, DWORD, DWORD, POINTER, DWORD, POINTER, DWORD, POINTER, POINTER),
-    DuplicateToken=(BOOL, HANDLE, DWORD, POINTER),
+    DuplicateTokenEx=(BOOL, HANDLE, DWORD, POINTER, DWORD, DWORD, POINTER),
 )
 _kernel32 = Library("kernel32", GetCurrentThreadId=(DWORD,), GetErrorMode=(DWORD,), SetErrorMode=(DWORD, DWORD))
 _user32 = Library(
@@ -89,7 +89,12 @@ def _tokens(cleanup: ExitStack) -> tuple[Handle, Handle]:
     # Nor may it borrow one of a higher integrity. Windows' own libraries do not load at a lower one than this.
     for token in (locked, same):
         set_integrity(token, LOW)
-    _advapi32.DuplicateToken(same, _SECURITY_IMPERSONATION, borrowed.out)
+    # Windows' libraries open their thread's token in the process's name, so the locked token must be let in, by both of
+    # its lists. Once no thread has the borrowed one, there is nothing to open it through.
+    logon = (security.text_of(group.sid) for group in groups if group.attributes & _GROUP_LOGON_ID)
+    readers = "".join(f"(A;;{_TOKEN_READ_AND_IMPERSONATE:#x};;;{sid})" for sid in (*logon, _NOBODY))
+    with security.attributes_of(f"D:(A;;GA;;;SY)(A;;GA;;;{security.this_user()}){readers}") as attributes:
+        _advapi32.DuplicateTokenEx(same, 0, attributes, _SECURITY_IMPERSONATION, _IMPERSONATION_TOKEN, borrowed.out)
     return locked, borrowed
 
 
