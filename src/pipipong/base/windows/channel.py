@@ -141,7 +141,10 @@ class _PipeStream:
         if self._unsent and not self._writing:
             data, self._unsent = bytes(self._unsent), bytearray()
             with suppress(OSError):
-                if not _is_done(writing := self._channel.begin_writing(data), 0):
+                if _is_done(writing := self._channel.begin_writing(data), 0):
+                    # Until it has been asked, Python may take it for pending, and would never free its bytes.
+                    writing.GetOverlappedResult(True)
+                else:
                     self._writing = writing, self._watch(writing.event, self._write_on), len(data)
 
     def poll(self) -> None:
