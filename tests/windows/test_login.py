@@ -2,11 +2,13 @@
 
 import os
 import subprocess
+import sys
 import winreg
 
 import pytest
 from support.pet import wait_for
 
+from pipipong.base.errors import UserError
 from pipipong.pet.autostart import windows as login
 
 pytestmark = pytest.mark.windows
@@ -59,3 +61,11 @@ def test_a_new_python_renews_this_homes_entry_and_nothing_else(tmp_path):
 def test_a_command_that_windows_would_ignore_is_refused(user):
     result = user.run("set", "start-at-login", "on", status=1, PIPIPONG_HOME=str(user.folder / ("x" * 130)))
     assert ("260 characters" in result.stderr, login.read(login.RUN)) == (True, None)
+
+
+def test_the_stores_python_is_refused_because_windows_would_never_see_its_entry(tmp_path, monkeypatch):
+    package = "PythonSoftwareFoundation.Python.3.12_3.12.2800.0_x64__qbz5n2kfra8p0"
+    monkeypatch.setattr(sys, "base_prefix", rf"C:\Program Files\WindowsApps\{package}")
+    with pytest.raises(UserError, match="Microsoft Store"):
+        login.set_enabled(tmp_path, True)
+    assert not login.is_enabled()

@@ -75,6 +75,14 @@ def _path_of(key: str) -> str:
 
 
 def _register(home: Path) -> None:
+    # What a Store application writes to the registry goes to a private copy, which it alone reads.
+    if Path(sys.base_prefix).parent.name.casefold() == "windowsapps":
+        raise UserError(
+            tr(
+                "Python from the Microsoft Store cannot register a program to start at login. "
+                "Install PipiPong with Python from python.org."
+            )
+        )
     if len(command := _command(home)) > MAX_COMMAND_LENGTH:
         raise UserError(
             tr(
