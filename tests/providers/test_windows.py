@@ -1,6 +1,7 @@
 """What only Windows has. The calls that the contract's world plays are made here for real."""
 
 import ctypes
+import os
 import subprocess
 import sys
 import threading
@@ -76,6 +77,16 @@ def test_an_application_is_known_by_its_model_id(world, monkeypatch, listen):
     monkeypatch.setitem(vars(api.win32), "GetApplicationUserModelId", model_id)
     names = frozenset({AppName("app_user_model_ids", "example.alpha_8wekyb3d8bbwe!app")})
     front = listen("application.foreground", applications=(("alpha", names),))
+    world.bring_to_front("alpha")
+    assert front.events() == ["entered"]
+
+
+def test_an_elevated_application_is_known_though_it_does_not_tell_its_session(world, monkeypatch, listen):
+    world.launch("alpha")
+    world.bring_pet_to_front()
+    ask = api.win32.ProcessIdToSessionId
+    monkeypatch.setattr(api.win32, "ProcessIdToSessionId", lambda pid, out: pid == os.getpid() and ask(pid, out))
+    front = listen("application.foreground", applications=(("alpha", frozenset({world.name_of("alpha")})),))
     world.bring_to_front("alpha")
     assert front.events() == ["entered"]
 

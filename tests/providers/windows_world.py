@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from ctypes import c_long
 from ctypes.wintypes import HWND
@@ -118,7 +119,9 @@ class World(ExitStack):
     def bring_to_front(self, app):
         window = self.windows[app]
         wait_for(lambda: user32.SetForegroundWindow(HWND(window)) and user32.GetForegroundWindow() == window)
-        user32.NotifyWinEvent(EVENT_SYSTEM_FOREGROUND, HWND(window), 0, 0)
+        # From a new thread: under Wine, one that made a window before the hook was set tells nobody.
+        with ThreadPoolExecutor(1) as beside:
+            beside.submit(user32.NotifyWinEvent, EVENT_SYSTEM_FOREGROUND, HWND(window), 0, 0).result()
 
     def bring_pet_to_front(self):
         window = api.win32.CreateWindowExW(0, "STATIC", "", 0x9000_0000, 0, 0, 50, 50, None, None, None, None)

@@ -52,7 +52,11 @@ def process_ids() -> frozenset[int]:
 
 def of_process(pid: int) -> Program:
     """Empty for one that has ended, or belongs to another session."""
-    if _session_of(pid) != _session_of(os.getpid()) or not (process := win32.OpenProcess(_QUERY_LIMITED, False, pid)):
+    return _identify(pid) if _session_of(pid) == _session_of(os.getpid()) else Program()
+
+
+def _identify(pid: int) -> Program:
+    if not (process := win32.OpenProcess(_QUERY_LIMITED, False, pid)):
         return Program()
     try:
         path, model_id = ctypes.create_unicode_buffer(_LONGEST_PATH), ctypes.create_unicode_buffer(_LONGEST_MODEL_ID)
@@ -65,11 +69,12 @@ def of_process(pid: int) -> Program:
 
 
 def of_window(window: int) -> Program:
+    """A window is of our session. Asking that takes a right which an elevated program does not give."""
     pid = pid_of(window)
-    program = of_process(pid)
+    program = _identify(pid)
     if program.file_name.casefold() == _FRAME_HOST:
         inner = next((each for each in map(pid_of, _children(window)) if each != pid), None)
-        program = of_process(inner) if inner else Program()
+        program = _identify(inner) if inner else Program()
     return program._replace(model_id=_model_id_of(window) or program.model_id)
 
 
