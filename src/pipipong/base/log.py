@@ -3,6 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
+from pipipong.base.system import PRIVATE_FOLDER_MODE
+
 _MAX_BYTES = 256 * 1024
 
 
@@ -18,7 +20,7 @@ class Log:
         # A log that cannot be written must not become a second fault.
         logging.raiseExceptions = False
         with suppress(OSError):
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.parent.mkdir(mode=PRIVATE_FOLDER_MODE, parents=True, exist_ok=True)
             handler = logging.handlers.RotatingFileHandler(self.path, "a", _MAX_BYTES, 1, encoding="utf-8")
             handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
             handler.emit(record)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pipipong.base.errors import UserError, cause_of
 from pipipong.base.i18n import tr
+from pipipong.base.system import PRIVATE_FOLDER_MODE
 
 
 def data_home(application: str) -> Path:
@@ -19,7 +20,7 @@ def data_home(application: str) -> Path:
 def private_folder(path: Path) -> Path:
     """Creates the folder if need be, for its owner alone."""
     try:
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.mkdir(mode=PRIVATE_FOLDER_MODE, parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(
             tr(

@@ -5,6 +5,9 @@ from typing import TextIO
 
 PLATFORMS = ("linux", "macos", "windows")
 THIS_PLATFORM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
+PRIVATE_FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
+"""On Windows the user's profile is private already. There 0o700 means the owner, who in an elevated terminal is the
+administrators' group, and the user would be locked out afterwards."""
 
 
 def is_terminal(stream: TextIO | None) -> bool:

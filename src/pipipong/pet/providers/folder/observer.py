@@ -2,13 +2,16 @@
 
 import logging
 import os
+import sys
 import threading
 import time
+import unicodedata
 from collections import deque
 from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty
+from typing import Any
 
 from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
@@ -26,11 +29,20 @@ _MAX_WAITING = 3 * MAX_UNSETTLED
 _BATCH_SECONDS = 0.15
 """On Windows, watchdog gathers changes for this long. It must be less than the shortest settle time."""
 _STOP_SECONDS = 1.0
+_NAMES_SIZE_AND_LAST_WRITE = 0x1 | 0x2 | 0x8 | 0x10
+"""FILE_NOTIFY_CHANGE_*. watchdog's default has the last access too, so reading a file would count as a change."""
 
 # watchdog's warnings and tracebacks hold paths. A thread that has died is noticed by `read`.
 logging.getLogger("watchdog").setLevel(logging.CRITICAL + 1)
 _other_threads_hook = threading.excepthook
 threading.excepthook = lambda fault: None if isinstance(fault.thread, BaseThread) else _other_threads_hook(fault)
+
+
+def below(root: str, path: str) -> list[str] | None:
+    """The names from `root` down to `path`. FSEvents spells case and accents as the disk does, not as we asked."""
+    top, names = root.rstrip(os.sep).split(os.sep), path.rstrip(os.sep).split(os.sep)  # noqa: PTH206 - 10,000 at a time
+    asked, reported = (unicodedata.normalize("NFC", "/".join(each)).casefold() for each in (top, names[: len(top)]))
+    return names[len(top) :] if path and asked == reported else None
 
 
 class WatchdogSource(FileSystemEventHandler):
@@ -48,11 +60,13 @@ class WatchdogSource(FileSystemEventHandler):
         self._search = self._find_subfolders()
         self._next_turn = loop.timer(self._turn)
         self._waker = Waker(loop, self._turn)
-        self._observer = Observer(timeout=_BATCH_SECONDS)
+        options: dict[str, Any] = {"notify_filter": _NAMES_SIZE_AND_LAST_WRITE} if sys.platform == "win32" else {}
+        self._observer = Observer(timeout=_BATCH_SECONDS, **options)
         try:
             self._root = os.path.realpath(folder)
             self._identity = self._identify()
-            self._observer.schedule(self, self._root, recursive=self._recursive)
+            # FSEvents always reports subfolders, and watchdog's own filter would trip over the spelling.
+            self._observer.schedule(self, self._root, recursive=self._recursive or sys.platform == "darwin")
             self._observer.start()
         except (OSError, Empty) as error:
             self.close()
@@ -86,7 +100,7 @@ class WatchdogSource(FileSystemEventHandler):
         if event.event_type == "events_lost" or len(self._waiting) >= _MAX_WAITING:
             self._doubtful |= not self._missed
             self._missed = True
-        elif event.event_type == "deleted" and event.src_path == self._root:
+        elif event.event_type == "deleted" and below(self._root, os.fsdecode(event.src_path)) == []:
             self._gone = self._doubtful = True
         elif event.is_directory:
             if event.event_type not in ("created", "moved") or len(self._subfolders) >= MAX_FOLDERS:
@@ -124,9 +138,8 @@ class WatchdogSource(FileSystemEventHandler):
 
     def _relative(self, path: str | bytes) -> str:
         """Empty for what lies outside the scope."""
-        text, root = os.fsdecode(path), self._root.rstrip(os.sep) + os.sep
-        relative = text[len(root) :].replace(os.sep, "/") if text.startswith(root) else ""
-        return relative if self._recursive or "/" not in relative else ""
+        names = below(self._root, os.fsdecode(path)) or []
+        return "/".join(names) if self._recursive or len(names) == 1 else ""
 
     def _identify(self) -> tuple[int, int]:
         # A folder that macOS hides, or that Windows is about to delete, still has a status.
