@@ -5,6 +5,7 @@ import ctypes
 import sys
 import weakref
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QWindow
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -21,6 +22,8 @@ _TOPMOST = _ANY_PROCESS = -1
 _ONLY_RESTACK = 0x1 | 0x2 | 0x10 | 0x200  # SWP_NOSIZE, NOMOVE, NOACTIVATE, NOOWNERZORDER
 _EVENT_SYSTEM_FOREGROUND, _WINEVENT_SKIPOWNPROCESS = 0x3, 0x2
 _SM_SWAPBUTTON, _VK_LBUTTON, _VK_RBUTTON = 23, 0x1, 0x2
+_RESTACKING_MS = 500
+"""A window can be raised a moment after it was announced as the one in front."""
 
 _EventHook = ctypes.WINFUNCTYPE(None, HANDLE, DWORD, HANDLE, _INT, _INT, DWORD, DWORD)
 _user32 = Library(
@@ -45,7 +48,9 @@ class PlatformNative(Native):
         self._pet_window: int | None = None
         self._lent_by: int | None = None
         # Another window that stays on top covers the pet when it comes to the front. Which one it was is not read.
-        self._on_foreground = _EventHook(lambda *_: self._stay_on_top())
+        self._on_foreground = _EventHook(lambda *_: self._follow_foreground())
+        self._second_look = QTimer(singleShot=True, interval=_RESTACKING_MS)
+        self._second_look.timeout.connect(self._stay_on_top)
         events = _EVENT_SYSTEM_FOREGROUND, _EVENT_SYSTEM_FOREGROUND
         hook = _call("SetWinEventHook")(*events, None, self._on_foreground, 0, 0, _WINEVENT_SKIPOWNPROCESS)
         atexit.register(self._unhook, hook)
@@ -68,6 +73,10 @@ class PlatformNative(Native):
 
     def _unhook(self, hook: int | None) -> None:
         _call("UnhookWinEvent")(hook)
+
+    def _follow_foreground(self) -> None:
+        self._stay_on_top()
+        self._second_look.start()
 
     def _stay_on_top(self) -> None:
         if QApplication.activePopupWidget() is None:
