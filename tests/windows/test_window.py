@@ -1,5 +1,6 @@
 """The pet's real window, with real clicks and keys. These tests take over the screen and the pointer."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -133,8 +134,9 @@ def test_it_comes_back_above_another_window_that_stays_on_top(pet, tmp_path):
     pet.start()
     with closing(screen.Window(tmp_path / "rival", (250, 250, 0), topmost=True)) as rival:
         if under_wine():
-            # Windows announces a new foreground window. Wine does not.
-            screen.user32.NotifyWinEvent(3, rival.handle, 0, 0)
+            # Windows announces a new foreground window. Wine does not, nor does a thread that once found no hook.
+            with ThreadPoolExecutor(1) as beside:
+                beside.submit(screen.user32.NotifyWinEvent, 3, rival.handle, 0, 0).result()
         wait_for(lambda: screen.user32.WindowFromPoint(screen.wintypes.POINT(*pet.middle)) == pet.window("PipiPong"))
         assert rival.has_focus()
 
