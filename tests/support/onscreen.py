@@ -18,7 +18,8 @@ class OnScreen:
 
     @property
     def box(self):
-        return tuple(round(self.user.status()["window"][key] * self.scale) for key in ("x", "y", "width", "height"))
+        window = self.user.status()["window"]
+        return tuple(round(window[key] * self.scale) for key in ("x", "y", "width", "height"))
 
     @property
     def middle(self):

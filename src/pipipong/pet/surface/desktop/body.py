@@ -70,7 +70,7 @@ class Body:
         self.box = Box(0, 0, 1, 1)
         """Of the frame as it would be without a transform."""
         self.placed = self.box
-        """Of the window. While it moves and turns, Qt may report one frame's place with another's size."""
+        """Where the window was last put."""
         self.motion = Motion()
         self.crisp = False
 
