@@ -132,6 +132,17 @@ def test_the_specifications_example(user, world, inbox):
         user.wait_until(action="core.idle")
         cause()
         user.wait_until(action=action)
+    for capability, watchers in (("pdf-inbox", [FRONT, POWER]), ("power-status", [FRONT]), ("vscode-foreground", [])):
+        user.run("revoke", identity, f"cap.{capability}")
+        assert user.status()["watchers"] == watchers
+    # Played again, it is still refused everything.
+    user.run(identity)
+    download(inbox, "b.pdf")
+    upower.set_battery(10)
+    for app in ("other", "editor"):
+        world.bring_to_front(app)
+    status = user.wait_until(pet=identity, action="core.idle")
+    assert (status["watchers"], len(status["recentTriggers"]), status["skippedTriggers"]) == ([], 3, [])
 
 
 def test_real_clicks_and_hovers_run_triggers(user, world, tmp_path):
