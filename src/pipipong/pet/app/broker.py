@@ -27,7 +27,7 @@ from pipipong.pet.triggers.access import Access
 from pipipong.pet.triggers.engine import LOCAL_TIME, Engine, Verdict
 from pipipong.pet.triggers.history import History
 from pipipong.pet.triggers.limits import Refusal
-from pipipong.pet.triggers.routes import Feed, Obstacle, Route, routes_of
+from pipipong.pet.triggers.routes import Feed, Route, open_routes
 
 RUNS_PER_SECOND, RUN_BURST = 10, 130
 """Of all triggers together, whatever caps a package declares."""
@@ -88,8 +88,7 @@ class Broker:
         except UserError:
             self._route([], Access())
             raise
-        found = routes_of(self._role.playable, access, THIS_PLATFORM).values()
-        self._route([route for routes in found if not isinstance(routes, Obstacle) for route in routes], access)
+        self._route(open_routes(self._role.playable, access, THIS_PLATFORM), access)
 
     def matches(self, source: Feed | str, notices: list[Notice]) -> list[Trigger]:
         """The triggers to run now."""

@@ -55,8 +55,8 @@ def _details(role: Role) -> Details | None:
 
 
 def _say_picks(picks: dict[str, str]) -> None:
-    for name, value in picks.items():
-        shared.say(tr("You chose for {name}: {value}", name=word(name), value=plain(value, 1000)))
+    for line in reports.pick_lines(picks):
+        shared.say(line)
 
 
 def _warn_of_strangers(state: Details, picks: _Picks) -> None:
@@ -70,10 +70,8 @@ def _warn_of_strangers(state: Details, picks: _Picks) -> None:
             )
 
 
-def _warn_of_gaps(role: Role, picks: _Picks) -> None:
+def _warn_of_gaps(role: Role, state: Details, picks: _Picks) -> None:
     """What is allowed, and yet cannot be noticed."""
-    if not (state := _details(role)):
-        return
     assert isinstance(role.playable, Package)
     _warn_of_strangers(state, picks)
     # While it plays, its own watchers say what is wrong.
@@ -122,10 +120,12 @@ def enable(identity: str, allow: tuple[str, ...], picks: _Picks, basic: bool) ->
         if basic:
             shared.warn(tr("This package has no basic mode."))
         raise
-    if package and (state := _details(role)):
+    state = _details(role)
+    if package and state:
         shared.say(reports.card(package, state) + "\n")
     shared.say(tr("{name} is your pet now.", name=listing.name))
-    _warn_of_gaps(role, picks)
+    if state:
+        _warn_of_gaps(role, state, picks)
 
 
 @click.command(
@@ -142,7 +142,7 @@ def allow(identity: str, capabilities: tuple[str, ...], picks: _Picks) -> None:
         for each in (each for each in state.permissions if each.entry.id in capabilities):
             shared.say(f"{each.standing_text}: {each.entry.notice}")
             _say_picks(each.picks)
-    _warn_of_gaps(role, picks)
+        _warn_of_gaps(role, state, picks)
 
 
 @click.command(
@@ -184,7 +184,7 @@ def bind(identity: str, picks: _Picks) -> None:
         _say_picks({name: state.access.picks[name].value for name, value in dict(picks).items() if value})
         for name in (name for name, value in dict(picks).items() if not value):
             shared.say(tr("Your choice for {name} is forgotten.", name=word(name)))
-    _warn_of_gaps(role, picks)
+        _warn_of_gaps(role, state, picks)
 
 
 @click.command(

@@ -1,5 +1,6 @@
 """A package's permissions, triggers and changes, as the commands print them."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from pipipong.base.i18n import tr
@@ -13,12 +14,13 @@ from pipipong.pet.manager.differences import Difference
 _RECENT_SHOWN = 10
 
 
+def pick_lines(picks: Mapping[str, str]) -> list[str]:
+    return [tr("You chose for {name}: {value}", name=word(k), value=plain(v, 1000)) for k, v in picks.items()]
+
+
 def card(package: Package, state: Details) -> str:
     notes = {
-        each.entry.id: [
-            tr("Now: {state}", state=each.standing_text),
-            *(tr("You chose for {name}: {value}", name=word(k), value=plain(v, 1000)) for k, v in each.picks.items()),
-        ]
+        each.entry.id: [tr("Now: {state}", state=each.standing_text), *pick_lines(each.picks)]
         for each in state.permissions
     }
     return permission_card(package, THIS_PLATFORM, notes.__getitem__)

@@ -92,7 +92,7 @@ def _purpose(entry: Entry) -> str:
 
 
 def _facts(package: Package, entry: Entry) -> list[str]:
-    capability = next(each for each in package.capabilities.everything if each.id == entry.id)
+    capability = package.capabilities.named(entry.id)
     matchers = sorted(each for names in terms_of(package, capability).resources.values() for each in names)
     names = [f"{quoted(name)} ({platform})" for platform, _kind, name in (each.split(" ", 2) for each in matchers)]
     settle_ms = (capability.filters or Filters()).settle_ms

@@ -173,6 +173,9 @@ class Capabilities(Strict, frozen=True):
     def everything(self) -> tuple[Capability, ...]:
         return *self.required, *self.optional, *self.declarations
 
+    def named(self, capability_id: str) -> Capability:
+        return next(each for each in self.everything if each.id == capability_id)
+
     def group_of(self, capability_id: str) -> Group:
         return next(group for group in GROUPS if any(each.id == capability_id for each in getattr(self, group)))
 

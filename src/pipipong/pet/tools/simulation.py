@@ -26,7 +26,7 @@ from pipipong.pet.surface.interface import Gesture
 from pipipong.pet.tools.script import Line
 from pipipong.pet.triggers.access import Access, Pick, accept
 from pipipong.pet.triggers.engine import Engine, Verdict
-from pipipong.pet.triggers.routes import Obstacle, routes_of
+from pipipong.pet.triggers.routes import open_routes
 
 _GESTURES = {
     "clicked": Gesture.CLICKED,
@@ -76,8 +76,7 @@ class Simulation:
         package = playable if isinstance(playable, Package) else None
         self._engine = Engine(package.triggers if package else (), Random(seed), lambda: self._director.context)
         if package:
-            found = routes_of(package, access_without(package, denied), platform).values()
-            self._engine.set_routes([route for each in found if not isinstance(each, Obstacle) for route in each])
+            self._engine.set_routes(open_routes(package, access_without(package, denied), platform))
         context = {"context.platform": platform, "context.pet.screenEdge": "none", **self._tracker.task_context}
         self._director.set_context(context)
         self._director.begin(pet, 0, wakes=False)

@@ -44,5 +44,5 @@ def changes(old: Package | None, new: Package | None) -> list[Change]:
 
 
 def _labels(package: Package, capability_id: str) -> set[str]:
-    capability = next(each for each in package.capabilities.everything if each.id == capability_id)
+    capability = package.capabilities.named(capability_id)
     return set(map(package.label_of, package.capabilities.resources_of(capability)))

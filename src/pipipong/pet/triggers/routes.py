@@ -102,6 +102,11 @@ def routes_of(package: Package, access: Access, platform: str) -> dict[str, list
     return {trigger.id: of(trigger) for trigger in package.triggers}
 
 
+def open_routes(package: Package, access: Access, platform: str) -> list[Route]:
+    found = routes_of(package, access, platform).values()
+    return [route for routes in found if not isinstance(routes, Obstacle) for route in routes]
+
+
 def capabilities_for(package: Package, trigger: Trigger) -> list[Capability]:
     """Those that the trigger stays within, for at least one of its resources."""
     wanted = trigger.match.resource_refs
